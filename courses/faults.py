@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic_core import ErrorDetails
 
-from engine.text import excerpt
+from engine.language.text import excerpt
 
 _NUMBER = "give a plain number, such as 10"
 _WORDS = {

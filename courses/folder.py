@@ -19,7 +19,7 @@ from pydantic import (
 )
 
 from courses import faults, times
-from engine.text import decode, excerpt
+from engine.language.text import decode, excerpt
 
 MAX_FILE_BYTES = 8 * 2**20
 SLUG = r"^[a-z0-9][a-z0-9_-]{0,79}$"

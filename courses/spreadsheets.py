@@ -17,7 +17,7 @@ from django.utils.http import content_disposition_header
 
 from courses import archives
 from courses.errors import Refused
-from engine.text import decode
+from engine.language.text import decode
 
 MAX_BYTES = 8 * 2**20
 MAX_UNPACKED_BYTES = 32 * 2**20

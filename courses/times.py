@@ -12,7 +12,7 @@ from django.utils import timezone
 from rest_framework import serializers
 
 from courses.errors import Refused
-from engine.text import excerpt
+from engine.language.text import excerpt
 
 _DAYS = (
     "%Y-%m-%d",

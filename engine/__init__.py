@@ -1,9 +1,9 @@
 """Proves a small neural network right everywhere, or finds an input where it fails."""
 
-from engine.errors import ProblemError
-from engine.problem import Problem
-from engine.problem_file import load_problem, parse_problem, problem_files
-from engine.reference import reference_answer
+from engine.model.errors import ProblemError
+from engine.model.problem import Problem
+from engine.problems import load_problem, parse_problem, problem_files
+from engine.teaching.reference import reference_answer
 from engine.verdict import Verdict
 from engine.verification import verify
 

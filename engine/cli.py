@@ -10,9 +10,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
-from engine import limits
-from engine.errors import ProblemError
-from engine.problem_file import load_problem
+from engine.model import limits
+from engine.model.errors import ProblemError
+from engine.problems import load_problem
 from engine.verification import verify
 
 # Python exits with 1 on a crash and argparse with 2 on misuse, and both would pass for verdicts.

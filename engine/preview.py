@@ -6,16 +6,20 @@ from dataclasses import dataclass, field, replace
 
 from flint import fmpq
 
-from engine import architecture, exact, expressions, numbers, pictures, readers
-from engine.budget import QUICK
-from engine.checks.finding import Point
-from engine.errors import ProblemError, Rejected, Undecided
-from engine.logic.work import Referee
-from engine.network import Network
+from engine import answers, pictures
+from engine.answers import architecture
+from engine.evaluate import exact
+from engine.evaluate.work import Referee
+from engine.kinds.finding import Point
+from engine.language import expressions
+from engine.language.text import excerpt, plain
+from engine.model import numbers
+from engine.model.budget import QUICK
+from engine.model.errors import ProblemError, Rejected, Undecided
+from engine.model.network import Network
+from engine.model.problem import Problem
 from engine.pictures import timing
 from engine.pictures.svg import Picture
-from engine.problem import Problem
-from engine.text import excerpt, plain
 
 Probe = Mapping[str, str | list[str]]
 Ticks = tuple[Point, ...]
@@ -48,7 +52,7 @@ def preview(
     """Without `compare`, nothing in the result tells right from wrong."""
     problem = replace(problem, held_out=())
     try:
-        reading = readers.read(problem, answer)
+        reading = answers.read(problem, answer)
     except Rejected as error:
         return Preview(error=str(error), line=error.line)
     network = reading.network

@@ -7,15 +7,16 @@ from typing import Any, Literal
 
 from flint import arb, fmpq
 
-from engine import equations, pictures
-from engine.checks.finding import Point
-from engine.exact import Replay
-from engine.network import Network
-from engine.numbers import Value, show
+from engine import pictures
+from engine.evaluate.exact import Replay
+from engine.feedback.slips import Slip
+from engine.kinds.finding import Point
+from engine.language import equations
+from engine.language.text import counted
+from engine.model.network import Network
+from engine.model.numbers import Value, show
+from engine.model.problem import Problem
 from engine.pictures.svg import INK, RIGHT, WRONG, Picture
-from engine.problem import Problem
-from engine.slips import Slip
-from engine.text import counted
 
 Outcome = Literal["proved", "refuted", "rejected", "undecided"]
 

@@ -3,13 +3,16 @@
 import logging
 from dataclasses import replace
 
-from engine import architecture, exact, readers, slips
-from engine.budget import FULL, Budget
-from engine.checks import CHECKS, impossibility
-from engine.checks.finding import Finding
-from engine.errors import Rejected, Undecided
-from engine.problem import Problem
-from engine.readers import Reading
+from engine import answers
+from engine.answers import Reading, architecture
+from engine.evaluate import exact
+from engine.feedback import slips
+from engine.kinds import impossibility
+from engine.kinds.finding import Finding
+from engine.kinds.table import CHECKS
+from engine.model.budget import FULL, Budget
+from engine.model.errors import Rejected, Undecided
+from engine.model.problem import Problem
 from engine.verdict import Verdict
 
 logger = logging.getLogger(__name__)
@@ -22,7 +25,7 @@ def verify(problem: Problem, answer: str | bytes, *, steps: int = FULL) -> Verdi
     """Any answer gets a verdict. Raises ProblemError only if the target is undefined somewhere."""
     reading = Reading("")
     try:
-        reading = readers.read(problem, answer)
+        reading = answers.read(problem, answer)
         if reading.network:
             architecture.enforce(problem, reading.network)
         # Arithmetic on long numbers is slower, by about the square of their length.

@@ -19,7 +19,7 @@ from courses.lectures import loading as lectures
 from courses.polls import loading as polls
 from courses.polls.marks import CATEGORY as POLL_CATEGORY
 from courses.quizzes import loading as quizzes
-from engine.text import counted
+from engine.language.text import counted
 from grader.assignments import loading as assignments
 from grader.assignments.models import Category
 

@@ -15,7 +15,7 @@ from django.db.models import Q, QuerySet
 from courses.accounts.models import User
 from courses.enrolment import Membership
 from courses.errors import Refused
-from engine.text import excerpt
+from engine.language.text import excerpt
 
 
 def tidy(text: str) -> str:

@@ -8,18 +8,18 @@ from typing import Any
 from flint import fmpq
 from rest_framework import serializers
 
-from engine.budget import Budget
-from engine.geometry import cells
-from engine.geometry.circuit import Circuit
-from engine.geometry.splitting import split
-from engine.network import Network
+from engine.model.budget import Budget
+from engine.model.network import Network
+from engine.model.problem import Problem
+from engine.model.syntax import Number
 from engine.pictures import labels, shapes
 from engine.pictures.axes import Scale
 from engine.pictures.chart import Chart
 from engine.pictures.layers import Layers
 from engine.pictures.svg import INK, NETWORK, Picture, element, picture
-from engine.problem import Problem
-from engine.syntax import Number
+from engine.solvers.planar import cells
+from engine.solvers.planar.circuit import Circuit
+from engine.solvers.planar.splitting import split
 
 AXES = ("x", "y")
 REACH = 5

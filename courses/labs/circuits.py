@@ -9,11 +9,12 @@ from flint import fmpq
 from rest_framework import serializers
 
 from courses.labs.lab import Frame, Lab, Scene, Settings, menu, slider, switches
-from engine import exact, readers
-from engine.network import Network, Signal, Unit
+from engine import answers
+from engine.evaluate import exact
+from engine.model.network import Network, Signal, Unit
+from engine.model.problem import Problem
 from engine.pictures import graph, labels
 from engine.pictures.svg import INK, NETWORK, TARGET, Picture, element, picture, text
-from engine.problem import Problem
 
 TICKS = 8
 _SILENT, _ONCE = [0] * TICKS, [1] + [0] * (TICKS - 1)
@@ -100,7 +101,7 @@ def _network(settings: Settings) -> Network:
 
 
 def _read(equations: str, inputs: tuple[str, ...], outputs: tuple[str, ...]) -> Network:
-    network = readers.read(Problem("", "sequence", inputs, outputs), equations).network
+    network = answers.read(Problem("", "sequence", inputs, outputs), equations).network
     assert network is not None
     return network
 

@@ -7,8 +7,9 @@ from rest_framework import serializers
 
 import engine
 from courses.labs.lab import Frame, Lab, Scene, Settings, menu, slider
-from engine import constructions, equations
-from engine.text import counted
+from engine.language import equations
+from engine.language.text import counted
+from engine.teaching import constructions
 
 _STEPS = 300_000  # of the engine's budget, most of which goes on refining the worst error
 _TARGETS = {

@@ -15,8 +15,8 @@ from rest_framework import serializers
 import engine
 from courses.labs import board
 from courses.labs.lab import Frame, Lab, Scene, Settings, ShortList, slider
-from engine import equations
-from engine.network import Network, Signal, Unit
+from engine.language import equations
+from engine.model.network import Network, Signal, Unit
 from engine.pictures import labels
 from engine.pictures.svg import INK, TARGET, WRONG, Picture, element, text
 

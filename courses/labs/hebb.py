@@ -10,10 +10,10 @@ import numpy as np
 from rest_framework import serializers
 
 from courses.labs.lab import Frame, Lab, Scene, Settings, slider
-from engine.learning import hebb, sanger
 from engine.pictures import labels
 from engine.pictures.chart import Chart
 from engine.pictures.svg import INK, RIGHT, TARGET, WRONG, Picture, element, picture, text
+from engine.teaching import hebb, sanger
 
 _POINTS, _PASSES, _EVERY = 60, 5, 10
 _START = ((-0.1, 0.3), (0.25, 0.15))

@@ -10,13 +10,13 @@ from flint import fmpq
 
 from courses.labs import board
 from courses.labs.lab import thinned
-from engine import floats
-from engine.learning import backpropagation, novikoff, perceptron, rosenblatt
-from engine.learning.perceptron import Example, Rule, Run
-from engine.network import Network, Signal
+from engine.evaluate import floats
+from engine.language.text import counted
+from engine.model.network import Network, Signal
 from engine.pictures import labels
 from engine.pictures.svg import INK, element
-from engine.text import counted
+from engine.teaching import backpropagation, novikoff, perceptron, rosenblatt
+from engine.teaching.perceptron import Example, Rule, Run
 
 MOST_PASSES = {"perceptron": 300, "rosenblatt": 60, "backpropagation": 1000}
 _WIDEST: dict[str, str | float] = {

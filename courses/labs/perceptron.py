@@ -9,9 +9,9 @@ from rest_framework import serializers
 from courses.labs import board, learners
 from courses.labs.lab import Frame, Lab, Scene, Settings, ShortList, menu, slider
 from courses.labs.learners import Moment
-from engine.learning.perceptron import Example
 from engine.pictures import labels
 from engine.pictures.svg import INK, TARGET, WRONG, Picture, element, picture, text
+from engine.teaching.perceptron import Example
 
 MOST_POINTS = 40
 _LAYERED = "learner rosenblatt backpropagation"

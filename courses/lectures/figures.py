@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import engine
-from engine import equations, pictures
-from engine.checks.finding import Point
-from engine.errors import Rejected, Undecided
-from engine.network import Network
+from engine import pictures
+from engine.kinds.finding import Point
+from engine.language import equations
+from engine.model.errors import Rejected, Undecided
+from engine.model.network import Network
 from engine.pictures.svg import Picture
 
 _Witness = tuple[Point, ...]

@@ -17,7 +17,7 @@ from courses.questions import keys, spread
 from courses.questions.display import Sheet
 from courses.questions.forms import KeyForm
 from courses.questions.models import judged
-from engine.text import counted
+from engine.language.text import counted
 
 
 class PollForm(forms.Form):

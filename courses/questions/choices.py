@@ -13,7 +13,7 @@ from courses import markup
 from courses.errors import Refused
 from courses.folder import Spec
 from courses.questions.base import Answer, Bar, Judged, Judgement, Prose, Question, Wording
-from engine.text import excerpt
+from engine.language.text import excerpt
 
 MOST_CHOICES = 26
 

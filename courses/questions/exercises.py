@@ -8,10 +8,11 @@ from random import Random
 
 from flint import fmpq
 
-from engine import exact, numbers
-from engine.learning import hebb, novikoff, perceptron, sanger
-from engine.learning.perceptron import Example
-from engine.network import Activation, Network, Signal, Unit
+from engine.evaluate import exact
+from engine.model import numbers
+from engine.model.network import Activation, Network, Signal, Unit
+from engine.teaching import hebb, novikoff, perceptron, sanger
+from engine.teaching.perceptron import Example
 
 Vector = tuple[fmpq, ...]
 TENTH = fmpq(1, 10)

@@ -6,10 +6,11 @@ from decimal import Decimal
 
 from flint import arb, fmpq
 
-from engine import expressions, numbers
-from engine.budget import Budget
-from engine.numbers import Unreadable
-from engine.text import plain
+from engine.language import expressions
+from engine.language.text import plain
+from engine.model import numbers
+from engine.model.budget import Budget
+from engine.model.numbers import Unreadable
 
 LONGEST = 120
 _STEPS = 2_000

@@ -19,10 +19,13 @@ from courses.questions.base import (
     Wording,
     typed_text,
 )
-from engine import architecture, budget, equations, pictures, readers
-from engine.errors import Rejected
+from engine import pictures
+from engine.answers import architecture, read
+from engine.language import equations
+from engine.model import budget
+from engine.model.errors import Rejected
+from engine.model.problem import Problem
 from engine.pictures.svg import Picture
-from engine.problem import Problem
 
 LONGEST = 4_000
 NETWORKS_A_MINUTE = 60
@@ -102,7 +105,7 @@ class NetworkQuestion(Question):
     def read(self, sent: Mapping[str, Any]) -> Answer:
         text = typed_text(sent, longest=LONGEST)
         try:
-            if network := readers.read(self.posed, text).network:
+            if network := read(self.posed, text).network:
                 architecture.enforce(self.posed, network)
         except Rejected as error:
             raise Refused(str(error), field="text") from None
@@ -130,7 +133,7 @@ class NetworkQuestion(Question):
             return None
         answer, judgement = min(proved, key=lambda each: each.judgement.units or 0)
         try:
-            network = readers.read(self.posed, answer["text"]).network
+            network = read(self.posed, answer["text"]).network
         except Rejected:  # the problem has just been changed, and this is yet to be judged again
             return None
         if network is None:

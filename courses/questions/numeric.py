@@ -12,10 +12,11 @@ from pydantic import BeforeValidator, Field, model_validator
 from courses.errors import Refused
 from courses.questions import figures
 from courses.questions.base import Answer, Judgement, Question, Wording, typed_text
-from engine import ProblemError, numbers
-from engine.numbers import Unreadable
-from engine.problem_file import variants
-from engine.problem_file.schema import Draw
+from engine import ProblemError
+from engine.model import numbers
+from engine.model.numbers import Unreadable
+from engine.problems import variants
+from engine.problems.schema import Draw
 
 VARIANTS_TRIED = 100
 # pi/2 and 2*(pi/4) are each rounded to 50 digits, and may differ in the last.

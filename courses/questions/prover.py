@@ -17,9 +17,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import engine
-from engine import budget, slips
-from engine.problem import Problem
-from engine.text import excerpt
+from engine.feedback import slips
+from engine.language.text import excerpt
+from engine.model import budget
+from engine.model.problem import Problem
 
 CPU_SECONDS = 10  # a backstop: the engine's budget, counted in steps, ends a check long before
 

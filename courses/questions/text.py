@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from courses.questions.base import Answer, Judgement, Question, Wording, typed_text
-from engine.text import plain
+from engine.language.text import plain
 
 LONGEST = 200
 

@@ -8,7 +8,7 @@ from pydantic import field_validator, model_validator
 from courses.questions.base import Prose
 from courses.questions.exercises import EXERCISES
 from courses.questions.numeric import Row, Table
-from engine import numbers
+from engine.model import numbers
 
 
 class Trace(Table):

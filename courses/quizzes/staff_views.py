@@ -13,7 +13,7 @@ from courses.questions.forms import KeyForm
 from courses.quizzes import analysis, marks, policy
 from courses.quizzes.forms import PolicyForm, WeightForm
 from courses.quizzes.views import find
-from engine.text import counted
+from engine.language.text import counted
 
 STUDENTS_A_PAGE = 100
 

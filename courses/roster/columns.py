@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from courses.errors import Refused
 from courses.roster import headers
-from engine.text import excerpt
+from engine.language.text import excerpt
 
 MAX_COLUMNS = 1000
 NAMES = {"name", "first_name", "last_name"}

@@ -11,7 +11,7 @@ from courses.accounts.models import Letter, Link
 from courses.enrolment import Course, Membership
 from courses.errors import Refused
 from courses.roster import entries
-from engine.text import counted
+from engine.language.text import counted
 
 STATES = {
     "active": "Can sign in",

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from courses.accounts import identity
 from courses.errors import Refused
 from courses.roster.headers import FIELDS
-from engine.text import excerpt
+from engine.language.text import excerpt
 
 _LENGTHS = {"name": 200, "login": 254, "student_id": 64, "section": 100}
 

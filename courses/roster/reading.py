@@ -9,7 +9,7 @@ from courses.accounts.identity import tidy
 from courses.errors import Refused
 from courses.roster import columns, headers
 from courses.roster.people import Person
-from engine.text import excerpt
+from engine.language.text import excerpt
 
 MAX_BYTES = 5 * 2**20
 MAX_FAULTS_SHOWN = 10

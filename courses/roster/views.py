@@ -15,7 +15,7 @@ from courses.errors import Refused
 from courses.forms import refusals, show
 from courses.roster import codes, entries, forms, headers, invitations, merging
 from courses.roster.people import Person
-from engine.text import counted
+from engine.language.text import counted
 
 PAGE_SIZE = 100
 

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from engine.checks.finding import Point
-from engine.errors import ProblemError, Undecided
-from engine.network import Network
+from engine.kinds.finding import Point
+from engine.model.errors import ProblemError, Undecided
+from engine.model.network import Network
+from engine.model.problem import Kind, Problem
 from engine.pictures import curve, labels, plane, points, table, timing
 from engine.pictures.graph import draw as diagram
 from engine.pictures.svg import Picture, picture, text
-from engine.problem import Kind, Problem
 
 __all__ = ["Picture", "behaviour", "diagram", "target"]
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from flint import fmpq
 
-from engine import floats
+from engine.evaluate import floats
 from engine.pictures import labels
 from engine.pictures.svg import INK, element, text
 

@@ -8,17 +8,17 @@ import numpy as np
 from flint import fmpq
 from numpy.typing import NDArray
 
-from engine import floats
-from engine.analysis.programs import Program
-from engine.analysis.translation import Translator
-from engine.budget import Budget
-from engine.errors import Undecided
-from engine.floats import Array
-from engine.network import Network
+from engine.evaluate import floats
+from engine.evaluate.floats import Array
+from engine.lowering.programs import Program
+from engine.lowering.translation import Translator
+from engine.model.budget import Budget
+from engine.model.errors import Undecided
+from engine.model.network import Network
+from engine.model.problem import Problem
 from engine.pictures import axes
 from engine.pictures.axes import Scale
 from engine.pictures.svg import element
-from engine.problem import Problem
 
 Span = tuple[float, float]
 LARGEST = 1e300

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.checks.finding import Point
-from engine.floats import Array
-from engine.network import Network
+from engine.evaluate.floats import Array
+from engine.kinds.finding import Point
+from engine.model.network import Network
+from engine.model.problem import Problem
 from engine.pictures import heatmap, labels, samples
 from engine.pictures.axes import figure
 from engine.pictures.chart import Chart, Span, padded, plain, runs, view
 from engine.pictures.samples import Mark, Mask, Samples
 from engine.pictures.svg import INK, NETWORK, TARGET, WRONG, Picture, element, picture, text
-from engine.problem import Problem
 
 _LEFT, _WIDTH = 58, 346
 _MOST_OUTPUTS = 3

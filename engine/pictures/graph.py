@@ -2,13 +2,13 @@
 
 from html import escape
 
-from engine import exact
-from engine.network import THRESHOLDS, Network, Signal, Unit
-from engine.numbers import HALF
+from engine.evaluate import exact
+from engine.language.text import counted
+from engine.model.network import THRESHOLDS, Network, Signal, Unit
+from engine.model.numbers import HALF
 from engine.pictures import labels, wires
 from engine.pictures.layout import RADIUS, Layout, arrange
 from engine.pictures.svg import INK, NETWORK, Picture, element, picture, text
-from engine.text import counted
 
 _ON_AMBER = "#1a1a1a"
 _MOST_DESCRIBED = 8

@@ -4,15 +4,15 @@ import math
 
 import numpy as np
 
-from engine.floats import Array
-from engine.network import Network
+from engine.evaluate.floats import Array
+from engine.kinds.region import window
+from engine.model.network import Network
+from engine.model.problem import Problem
 from engine.pictures import labels, samples
 from engine.pictures.axes import figure
 from engine.pictures.chart import Chart, plain, view
 from engine.pictures.samples import Mark, Samples
 from engine.pictures.svg import INK, NETWORK, TARGET, WRONG, Picture, element, picture, text
-from engine.problem import Problem
-from engine.regions import window
 
 _SIDE = 64  # cells
 _SHADES = (0.09, 0.22, 0.42, 0.64, 0.88)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from flint import arb, fmpq
 
-from engine import numbers
+from engine.model import numbers
 from engine.pictures.svg import element, text
 
 WIDTH = 420

@@ -8,20 +8,20 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from engine import floats
-from engine.budget import Budget
-from engine.checks.finding import Point
-from engine.errors import Undecided
-from engine.floats import Array
-from engine.geometry.cells import Bounds, Cell
-from engine.geometry.circuit import Circuit, NotStraight, Sum, negation
-from engine.geometry.splitting import split
-from engine.logic.work import expression_steps
-from engine.network import Network
-from engine.numbers import HALF
-from engine.problem import Problem
-from engine.regions import cutoffs, planar, samples
-from engine.syntax import Expression
+from engine.evaluate import floats
+from engine.evaluate.floats import Array
+from engine.evaluate.work import expression_steps
+from engine.kinds.finding import Point
+from engine.kinds.region import cutoffs, planar, samples
+from engine.model.budget import Budget
+from engine.model.errors import Undecided
+from engine.model.network import Network
+from engine.model.numbers import HALF
+from engine.model.problem import Problem
+from engine.model.syntax import Expression
+from engine.solvers.planar.cells import Bounds, Cell
+from engine.solvers.planar.circuit import Circuit, NotStraight, Sum, negation
+from engine.solvers.planar.splitting import split
 
 Layer = Literal["target", "network", "wrong", "ignored"]
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from engine.network import Network
+from engine.model.network import Network
 from engine.pictures.labels import WIDTH
 
 RADIUS = 21

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from flint import fmpq
 
-from engine.geometry.cells import Cell
 from engine.pictures.axes import Scale
 from engine.pictures.layers import Layer, Layers
 from engine.pictures.svg import element
+from engine.solvers.planar.cells import Cell
 
 _SAMPLES = 600
 _MAX_PRODUCTS = 15_000_000

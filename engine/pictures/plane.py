@@ -7,19 +7,20 @@ from zlib import crc32
 
 from flint import fmpq
 
-from engine import exact, floats, numbers
-from engine.checks.finding import Point
-from engine.errors import ProblemError, Undecided
-from engine.geometry.cells import Bounds
-from engine.network import Network
+from engine.evaluate import exact, floats
+from engine.kinds.finding import Point
+from engine.kinds.region import window
+from engine.model import numbers
+from engine.model.errors import ProblemError, Undecided
+from engine.model.network import Network
+from engine.model.problem import Problem
 from engine.pictures import axes, number_line, shapes
 from engine.pictures.axes import Scale, figure
 from engine.pictures.labels import WIDTH, clipped, legend
 from engine.pictures.layers import Layer, Layers
 from engine.pictures.shapes import Shape
 from engine.pictures.svg import INK, NETWORK, TARGET, WRONG, Picture, element, picture, text
-from engine.problem import Problem
-from engine.regions import window
+from engine.solvers.planar.cells import Bounds
 
 _LEFT, _RIGHT = 58, 404
 _ROW = 34

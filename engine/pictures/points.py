@@ -10,14 +10,14 @@ from math import isqrt
 import numpy as np
 from flint import fmpq
 
-from engine import exact, floats
-from engine.budget import QUICK, Budget
-from engine.checks.points import mistakes
-from engine.network import Network
+from engine.evaluate import exact, floats
+from engine.kinds.points import mistakes
+from engine.model.budget import QUICK, Budget
+from engine.model.network import Network
+from engine.model.problem import LabelledPoint, Problem
 from engine.pictures import labels, table
 from engine.pictures.chart import Chart, mosaic, padded, plain
 from engine.pictures.svg import INK, NETWORK, RIGHT, TARGET, WRONG, Picture, element, picture, text
-from engine.problem import LabelledPoint, Problem
 
 _CELLS = 180
 _MOST_MARKS = 600

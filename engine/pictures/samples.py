@@ -7,14 +7,14 @@ import numpy as np
 from flint import arb, fmpq
 from numpy.typing import NDArray
 
-from engine import exact, floats
-from engine.checks.finding import Point
-from engine.errors import ProblemError, Undecided
-from engine.floats import Array
-from engine.network import Network
+from engine.evaluate import exact, floats
+from engine.evaluate.floats import Array
+from engine.kinds.finding import Point
+from engine.model.errors import ProblemError, Undecided
+from engine.model.network import Network
+from engine.model.problem import Problem
 from engine.pictures import labels
 from engine.pictures.chart import LARGEST
-from engine.problem import Problem
 
 Mask = NDArray[np.bool_]
 # Samples sit this far into their cells, off the round numbers where floats misjudge a step.

@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from flint import fmpq
 
-from engine.geometry import cells
-from engine.geometry.cells import Cell, Corner, Line
 from engine.pictures.axes import Scale
 from engine.pictures.layers import Layer, Layers
+from engine.solvers.planar import cells
+from engine.solvers.planar.cells import Cell, Corner, Line
 
 Spot = tuple[float, float]
 

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from engine import exact
-from engine.budget import QUICK, Budget
-from engine.checks import truth_table
-from engine.logic.work import Referee, attempt, target_steps
-from engine.network import Network
+from engine.evaluate import exact
+from engine.evaluate.work import Referee, attempt, target_steps
+from engine.kinds import truth_table
+from engine.model.budget import QUICK, Budget
+from engine.model.network import Network
+from engine.model.problem import Problem
 from engine.pictures import labels
 from engine.pictures.svg import INK, NETWORK, RIGHT, TARGET, WRONG, Picture, element, picture, text
-from engine.problem import Problem
 
 WHOLE = 32  # the most rows that are all shown; twice as many of a target alone
 EXCERPT = 12

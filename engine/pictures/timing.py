@@ -9,15 +9,15 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from engine import exact
-from engine.budget import FULL, QUICK, Budget
-from engine.checks.finding import Point
-from engine.errors import Undecided
-from engine.logic.machine import Machine, Tick
-from engine.network import Network
+from engine.evaluate import exact
+from engine.kinds.finding import Point
+from engine.model.budget import FULL, QUICK, Budget
+from engine.model.errors import Undecided
+from engine.model.network import Network
+from engine.model.problem import Problem
 from engine.pictures import labels
 from engine.pictures.svg import INK, NETWORK, TARGET, WRONG, Picture, element, picture, text
-from engine.problem import Problem
+from engine.solvers.discrete.machine import Machine, Tick
 
 MOST_TICKS = 24
 _SAMPLE_TICKS = 12

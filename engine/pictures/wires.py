@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from engine.network import Network, Signal
+from engine.model.network import Network, Signal
 from engine.pictures import labels
 from engine.pictures.layout import RADIUS, Layout
 from engine.pictures.svg import INK, element, text

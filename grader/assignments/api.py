@@ -10,7 +10,7 @@ from rest_framework.response import Response
 
 from courses import spreadsheets
 from courses.api import CourseView, validated
-from engine import architecture
+from engine.answers import architecture
 from grader.assignments import variants, visibility
 from grader.assignments.overview import overview
 from grader.grades.standing import standing

@@ -17,7 +17,7 @@ from django.core.serializers.json import DjangoJSONEncoder
 from pydantic import BaseModel, Field
 
 from courses.errors import Refused
-from engine.text import counted
+from engine.language.text import counted
 from grader.backups.schema import Migration
 
 BATCH_BYTES = 2**19

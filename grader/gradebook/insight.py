@@ -8,7 +8,7 @@ from statistics import mean, median
 from django.db.models import Count, Max, Q, QuerySet
 
 from courses.enrolment import Course, Membership
-from engine import slips
+from engine.feedback import slips
 from grader.assignments.models import Problem
 from grader.gradebook import students
 from grader.grades import records, states

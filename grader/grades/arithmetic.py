@@ -4,7 +4,7 @@ from decimal import Decimal
 from typing import TYPE_CHECKING
 
 from courses.templatetags.formatting import points
-from engine.text import counted
+from engine.language.text import counted
 from grader.assignments.models import Counts
 from grader.grades import states
 

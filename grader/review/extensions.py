@@ -8,7 +8,7 @@ from courses import audit
 from courses.enrolment import Membership
 from courses.errors import Conflict, Refused
 from courses.templatetags.formatting import when
-from engine.text import counted
+from engine.language.text import counted
 from grader.assignments.models import Assignment
 from grader.grades import terms
 from grader.review.rulings import check_revision

@@ -8,7 +8,8 @@ from django.utils import timezone
 
 import engine
 from courses.enrolment import Course, Membership
-from engine import equations, readers
+from engine.answers import read
+from engine.language import equations
 from grader.assignments import variants
 from grader.assignments.models import Problem
 from grader.queue import jobs
@@ -55,7 +56,7 @@ def _hand_in(student: Membership, problem: Problem, answer: str, at: datetime) -
 
 
 def _slipped(problem: engine.Problem, right: str, chance: random.Random) -> str:
-    network = readers.read(problem, right).network
+    network = read(problem, right).network
     if network is None:
         return right
     units = list(network.units)

@@ -12,7 +12,7 @@ from courses.editable import Editable, told
 from courses.enrolment import Course, Membership
 from courses.errors import Refused
 from courses.quizzes.models import Item
-from engine.text import excerpt
+from engine.language.text import excerpt
 
 NEVER_IN_A_FOLDER = ("released", "released_at", "full_marks")
 

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 from courses import archives
 from courses.errors import Refused
-from engine.text import excerpt
+from engine.language.text import excerpt
 from grader import loading
 
 MAX_UNPACKED_BYTES = 64 * 2**20

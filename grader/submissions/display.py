@@ -5,10 +5,10 @@ from typing import Any
 from django.core.cache import cache
 
 from courses.enrolment import Membership
-from engine import limits
+from engine.language.text import decode
+from engine.model import limits
 from engine.pictures.svg import Picture
 from engine.preview import preview
-from engine.text import decode
 from grader.assignments import variants
 from grader.assignments.models import Problem
 from grader.grades import states

@@ -12,8 +12,8 @@ from courses import rates
 from courses.enrolment import Membership
 from courses.errors import Conflict, Refused, TooFast
 from courses.templatetags.formatting import when
-from engine import limits
-from engine.text import counted
+from engine.language.text import counted
+from engine.model import limits
 from grader.assignments import variants
 from grader.assignments.models import Problem
 from grader.grades.terms import Terms, terms

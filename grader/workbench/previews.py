@@ -9,9 +9,9 @@ from typing import Any
 from courses import rates
 from courses.enrolment import Membership
 from courses.errors import TooFast
-from engine import equations
-from engine.network import Network, Signal
-from engine.numbers import typed
+from engine.language import equations
+from engine.model.network import Network, Signal
+from engine.model.numbers import typed
 from engine.preview import preview
 from grader.assignments import variants
 from grader.assignments.models import Problem

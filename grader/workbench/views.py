@@ -14,9 +14,11 @@ from courses import access
 from courses.api import validated
 from courses.enrolment import Membership, Role
 from courses.errors import Refused
-from engine import architecture, limits, pictures, readers
-from engine.errors import Rejected
-from engine.network import Activation
+from engine import pictures
+from engine.answers import architecture, read
+from engine.model import limits
+from engine.model.errors import Rejected
+from engine.model.network import Activation
 from grader.assignments import variants, visibility
 from grader.assignments.models import Problem
 from grader.grades import notices
@@ -119,7 +121,7 @@ def _editable(posed: engine.Problem, submission: Submission) -> str | None:
     network = None
     if display.as_text(content) is None:
         with suppress(Rejected):
-            network = readers.read(posed, content).network
+            network = read(posed, content).network
     return previews.editable(content, network)
 
 

@@ -13,11 +13,11 @@ from pathlib import Path
 import z3
 
 import engine
-from engine import readers
+from engine import answers
 from tests.benchmarks import growth, sampling
 from tests.benchmarks.figures import outcome, peak_megabytes, row, short, timed
 from tests.engine import direct
-from tests.engine.answers import CASES
+from tests.engine.examples import CASES
 
 Z3_SECONDS, TURNS = 10, 4
 MEDIAN_MS, WORST_MS, PEAK_MB = 10, 2000, 300
@@ -55,7 +55,7 @@ def verified(path):
 
 def loaded(path):
     problem = engine.load_problem(path.parent / "problem.toml")
-    return problem, readers.read(problem, path.read_bytes()).network
+    return problem, answers.read(problem, path.read_bytes()).network
 
 
 def by_z3(path):

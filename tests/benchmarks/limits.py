@@ -5,7 +5,7 @@ from functools import partial
 
 import engine
 from tests.benchmarks.figures import outcome, peak_megabytes, row, short, timed
-from tests.engine.answers import problem
+from tests.engine.examples import problem
 from tests.engine.oversized import ANSWERS
 
 MILLISECONDS, MEGABYTES, SHOWN = 1000, 300, 5

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from engine import floats
-from engine.syntax import Apply, Polygon
+from engine.evaluate import floats
+from engine.model.syntax import Apply, Polygon
 
 POINTS = 1_000_000
 NUMBERS = 100_000  # in a block's widest layer, so that it stays in the processor's cache

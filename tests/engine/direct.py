@@ -4,7 +4,7 @@ from functools import reduce
 
 import z3
 
-from engine.syntax import Apply, Name, Number, Polygon
+from engine.model.syntax import Apply, Name, Number, Polygon
 
 TESTS = {"step": ">=", "strict_step": ">"}
 ACTIVATIONS = {

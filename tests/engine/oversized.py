@@ -4,8 +4,8 @@ import zipfile
 
 import numpy as np
 
-from engine import limits
-from tests.engine.answers import archive, graph, npz
+from engine.model import limits
+from tests.engine.examples import archive, graph, npz
 
 FULL = limits.TEXT_BYTES - 100
 

@@ -7,8 +7,9 @@ import pytest
 from flint import fmpq
 
 import engine
-from engine import exact, readers
-from tests.engine.answers import CASES
+from engine import answers
+from engine.evaluate import exact
+from tests.engine.examples import CASES
 
 ANSWERS = sorted(CASES.glob("*/*.*.*"))
 KEYS = {"verdict", "score", "message", "notes", "units", "depth", "counterexample", "measures"}
@@ -28,8 +29,8 @@ def test_an_answer_gets_its_verdict_and_measures(path):
 
     found = {**verdict["measures"], "score": verdict["score"]}
     if verdict["network"]:
-        network = readers.read(problem, path.read_bytes()).network
-        assert readers.read(problem, verdict["network"]).network == network
+        network = answers.read(problem, path.read_bytes()).network
+        assert answers.read(problem, verdict["network"]).network == network
     if verdict["verdict"] == "refuted" and verdict["network"]:
         found["ticks"] = replay(problem, network, verdict["counterexample"])
     else:

@@ -4,9 +4,9 @@ import pytest
 
 from engine import load_problem
 from engine.preview import preview
-from tests.engine.checks.test_points import LINE, labelled
-from tests.engine.checks.test_sequence import timed
-from tests.engine.checks.test_truth_table import table
+from tests.engine.kinds.test_points import LINE, labelled
+from tests.engine.kinds.test_sequence import timed
+from tests.engine.kinds.test_truth_table import table
 
 CASES = Path(__file__).parent / "cases"
 XOR = load_problem(CASES / "xor" / "problem.toml")

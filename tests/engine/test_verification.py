@@ -10,8 +10,8 @@ from flint import fmpq
 
 import engine
 from engine import cli, verification
-from engine.checks.finding import Finding
-from tests.engine.answers import CASES, XOR, problem
+from engine.kinds.finding import Finding
+from tests.engine.examples import CASES, XOR, problem
 
 PROBLEM = str(CASES / "xor" / "problem.toml")
 OR = "out = x + y >= 1"

@@ -7,7 +7,7 @@ import pytest
 
 import engine
 from courses import markup
-from engine import exact
+from engine.evaluate import exact
 from engine.pictures import timing
 from engine.preview import preview
 from grader.loading import BUNDLED

@@ -7,7 +7,7 @@ from django.db import connection
 from django.utils import timezone
 
 from courses.errors import Refused
-from engine import limits
+from engine.model import limits
 from grader.queue import jobs
 from grader.submissions import submissions
 from grader.submissions.models import Submission

@@ -10,11 +10,12 @@ from flint import fmpq
 
 import engine
 from courses.lectures import figures, script
-from engine import constructions, equations, exact
-from engine.learning import backpropagation, hebb, novikoff, perceptron
-from engine.learning.backpropagation import Classifier, Layer
-from engine.learning.perceptron import Example
-from engine.learning.vectors import dot
+from engine.evaluate import exact
+from engine.language import equations
+from engine.teaching import backpropagation, constructions, hebb, novikoff, perceptron
+from engine.teaching.backpropagation import Classifier, Layer
+from engine.teaching.perceptron import Example
+from engine.teaching.vectors import dot
 from tests.courses.lectures.folders import BUNDLED, FIRST, SECOND, words
 
 CASES = Path(__file__).parents[2] / "engine" / "cases"

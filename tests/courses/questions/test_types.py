@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from courses.errors import Refused
 from courses.questions import figures, types
-from engine.numbers import Unreadable
+from engine.model.numbers import Unreadable
 
 
 def question(**table):

@@ -4,7 +4,7 @@ import pytest
 
 from engine import verify
 from engine.pictures import svg
-from tests.engine.answers import problem
+from tests.engine.examples import problem
 from tests.engine.pictures.reading import corners, drawn, nodes, words
 
 

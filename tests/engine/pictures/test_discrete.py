@@ -3,16 +3,16 @@ from random import Random
 import pytest
 from flint import fmpq
 
-from engine import load_problem, pictures, readers, verify
+from engine import answers, load_problem, pictures, verify
 from engine.pictures import labels
-from tests.engine.checks.test_points import LINE, labelled
-from tests.engine.logic import oracle
+from tests.engine.kinds.test_points import LINE, labelled
 from tests.engine.pictures.reading import CASES, words
+from tests.engine.solvers.discrete import oracle
 
 
 def case(name, answer):
     problem = load_problem(CASES / name / "problem.toml")
-    return problem, readers.read(problem, (CASES / name / answer).read_bytes()).network
+    return problem, answers.read(problem, (CASES / name / answer).read_bytes()).network
 
 
 def test_a_small_diagram_shows_each_name_threshold_and_weight():

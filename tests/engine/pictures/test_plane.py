@@ -3,9 +3,9 @@ import math
 import pytest
 
 from engine import pictures, verify
+from tests.engine.kinds.region.drawing import problem_for
+from tests.engine.kinds.region.test_claims import CUBE, RIGHT, SIDES, SQUARE, WRONG, all_of
 from tests.engine.pictures.reading import as_input, corners, drawn, nodes, words
-from tests.engine.regions.drawing import problem_for
-from tests.engine.regions.test_claims import CUBE, RIGHT, SIDES, SQUARE, WRONG, all_of
 
 
 def picture_of(target, answer, **keys):

@@ -2,7 +2,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from engine import slips
+from engine.feedback import slips
 from grader.gradebook import book
 from grader.grades.models import Extension
 from grader.queue import jobs

@@ -1,1 +1,0 @@
-"""The worst error of a network against a target: exact where it can be, else certified."""

@@ -1,0 +1,194 @@
+"""The limits that a problem sets on a network: enforced, and put into words."""
+
+import itertools
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from engine.answers import frozen
+from engine.evaluate.arithmetic import activate
+from engine.language.equations import write_signal
+from engine.language.text import counted
+from engine.model import numbers
+from engine.model.errors import Rejected
+from engine.model.network import Activation, Network, Unit
+from engine.model.problem import Architecture, Gate, Problem
+
+_GATES: dict[Gate, Callable[[Sequence[int]], bool]] = {
+    "and": all,
+    "or": any,
+    "not": lambda bits: not bits[0],
+    "nand": lambda bits: not all(bits),
+    "nor": lambda bits: not any(bits),
+}
+_SIGNS = {"step": ("`>=`", "`<=`"), "strict_step": ("`>`", "`<`")}
+
+
+def assumed(problem: Problem, *, output: bool) -> Activation:
+    """The activation of a layer for which an answer names none."""
+    allowed = problem.architecture.output if output else problem.architecture.hidden
+    return allowed[0] if allowed else "linear" if output and problem.kind == "tolerance" else "step"
+
+
+def describe(problem: Problem) -> list[str]:
+    """Each limit as a sentence for the student."""
+    rules = problem.architecture
+    sentences = []
+    if rules.frozen:
+        values = _either([numbers.typed(value) for value in rules.frozen.values]) or "a number"
+        sentences.append(f"Fill in each blank (?) with {values}, and change nothing else.")
+        if names := frozen.names(rules.frozen):
+            sentences.append(f"You may give just the values, one a line, as in `{names[0]} = 1`.")
+    if rules.max_units:
+        sentences.append(f"At most {counted(rules.max_units, 'unit')}, counting every output.")
+    if rules.max_depth:
+        sentences.append(f"At most {counted(rules.max_depth, 'layer')}, counting the output layer.")
+    if rules.max_width:
+        sentences.append(f"At most {counted(rules.max_width, 'unit')} in any one layer.")
+    if rules.max_fan_in:
+        sentences.append(f"Each unit reads at most {counted(rules.max_fan_in, 'signal')}.")
+    if rules.gates:
+        sentences.append(f"Each unit is a threshold unit that computes {_gates(rules)}.")
+    if rules.output and (
+        rules.max_units == len(problem.outputs) or {*rules.hidden} == {*rules.output}
+    ):
+        sentences.append(f"Each unit is {_kinds(rules.output)}.")
+    else:
+        for which, allowed in (("hidden unit", rules.hidden), ("output", rules.output)):
+            if allowed:
+                sentences.append(f"Each {which} is {_kinds(allowed)}.")
+    if not rules.skip:
+        sentences.append("No shortcuts: each unit reads only the layer before it.")
+    if rules.mcculloch_pitts:
+        sentences.append(
+            "McCulloch-Pitts units only: a threshold, whole positive weights, and vetoes "
+            "(`and not b[-1]`) to inhibit."
+        )
+    if rules.clocked or rules.mcculloch_pitts:
+        sentences.append("Every connection takes exactly one tick, as in `a[-1]`.")
+    return sentences
+
+
+def enforce(problem: Problem, network: Network) -> None:
+    """Raises Rejected at the first limit that the network breaks."""
+    rules = problem.architecture
+    if rules.frozen:
+        frozen.enforce(rules.frozen, network, problem)
+    if rules.max_units and len(network.units) > rules.max_units:
+        raise Rejected(
+            f"The network has {len(network.units):,} units, counting every output, "
+            f"and this problem allows at most {rules.max_units:,}."
+        )
+    outputs = set(network.outputs)
+    for unit in network.units:
+        if fault := _activation_fault(rules, unit, unit.name in outputs) or _unit_fault(
+            rules, unit
+        ):
+            raise Rejected(fault, unit.line)
+    if rules.max_depth and network.depth > rules.max_depth:
+        raise Rejected(
+            f"The network is {network.depth} layers deep, counting the output layer, "
+            f"and this problem allows at most {rules.max_depth}."
+        )
+    if rules.max_width or not rules.skip:
+        _enforce_layers(rules, network)
+
+
+def _either(words: Sequence[str]) -> str:
+    return " or ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
+
+
+def _kinds(allowed: Sequence[Activation]) -> str:
+    """Activations in the words and signs that a student types."""
+    signs = [sign for name in allowed for sign in _SIGNS.get(name, ())]
+    calls = [f"`{name}(…)`" for name in allowed if name not in _SIGNS and name != "linear"]
+    kinds = [f"written with {_either(calls)}"] if calls else []
+    if signs:
+        kinds.append(f"a threshold unit ({_either(signs)})")
+    if "linear" in allowed:
+        kinds.append("a plain weighted sum")
+    return ", or ".join(kinds)
+
+
+def _gates(rules: Architecture) -> str:
+    return _either([gate.upper() for gate in rules.gates])
+
+
+def _activation_fault(rules: Architecture, unit: Unit, output: bool) -> str | None:
+    allowed = rules.output if output else rules.hidden
+    if (rules.mcculloch_pitts or rules.gates) and not allowed:
+        allowed = ("step", "strict_step")
+    if not allowed or unit.activation in allowed:
+        return None
+    example = {"step": "… >= 1", "strict_step": "… > 0"}.get(allowed[0], f"{allowed[0]}(…)")
+    remark = " Every line is a unit, so a sum or a constant needs no line of its own."
+    return (
+        f"{unit.name} is {'an' if unit.activation == 'abs' else 'a'} {unit.activation} unit, but "
+        f"{'output' if output else 'hidden'} units here must use {_either(allowed)}, "
+        f"as in {unit.name} = {example}.{remark * (unit.activation == 'linear' and not output)}"
+    )
+
+
+def _unit_fault(rules: Architecture, unit: Unit) -> str | None:
+    if rules.clocked or rules.mcculloch_pitts:
+        for signal in (*unit.weights, *unit.vetoes):
+            if signal.delay != 1:
+                return (
+                    f"{unit.name} reads {write_signal(signal)}, but every connection here takes "
+                    f"exactly one tick. Write {signal.name}[-1]; a longer wait needs more units."
+                )
+    if rules.mcculloch_pitts:
+        for signal, weight in unit.weights.items():
+            if weight < 0 or weight.q != 1:
+                return (
+                    f"{unit.name} gives {write_signal(signal)} the weight {numbers.typed(weight)}, "
+                    "but McCulloch-Pitts weights are whole and positive. To inhibit, end the "
+                    f"line with a veto: and not {write_signal(signal)}."
+                )
+    if rules.max_fan_in and (fan_in := len({*unit.weights, *unit.vetoes})) > rules.max_fan_in:
+        return f"{unit.name} reads {fan_in} signals, and a unit here may read {rules.max_fan_in}."
+    if rules.gates and not any(_computes(unit, gate) for gate in rules.gates):
+        return (
+            f"{unit.name} does not compute {_gates(rules)} of its inputs, as each unit here must."
+        )
+    return None
+
+
+def _computes(unit: Unit, gate: Gate) -> bool:
+    """Judged by behaviour on 0 and 1, so that any weights that make the gate will do."""
+    signals = list(dict.fromkeys((*unit.weights, *unit.vetoes)))
+    if not signals or (gate == "not" and len(signals) > 1):
+        return False
+    for bits in itertools.product((0, 1), repeat=len(signals)):
+        active = set(itertools.compress(signals, bits))
+        total = sum((w for signal, w in unit.weights.items() if signal in active), unit.bias)
+        fires = active.isdisjoint(unit.vetoes) and activate(unit.activation, total)
+        if fires != _GATES[gate](bits):
+            return False
+    return True
+
+
+def _enforce_layers(rules: Architecture, network: Network) -> None:
+    # A unit that reads nothing but constants, as a row of zeros does, fits in any layer.
+    layers = dict.fromkeys(network.inputs, 0)
+    for unit in network.units:
+        signals = (*unit.weights, *unit.vetoes)
+        sources = {s.name: layers[s.name] for s in signals if not s.delay and s.name in layers}
+        if not sources:
+            if any(signal.delay for signal in signals):
+                layers[unit.name] = 1
+            continue
+        near, far = max(sources, key=sources.__getitem__), min(sources, key=sources.__getitem__)
+        layers[unit.name] = sources[near] + 1
+        if not rules.skip and sources[far] != sources[near]:
+            raise Rejected(
+                f"{unit.name} reads {far} by a shortcut past the layer of {near}. "
+                "Here each unit may read only the layer just before it.",
+                unit.line,
+            )
+    widths = Counter(layer for layer in layers.values() if layer)
+    for layer, width in sorted(widths.items()):
+        if rules.max_width and width > rules.max_width:
+            raise Rejected(
+                f"Layer {layer} has {width} units, and this problem allows at most "
+                f"{rules.max_width} in a layer."
+            )

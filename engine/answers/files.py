@@ -1,0 +1,139 @@
+"""Saved networks, told apart by their first bytes."""
+
+import importlib
+import io
+import zipfile
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numpy as np
+import safetensors
+
+from engine.answers import arrays, layers, pytorch
+from engine.answers.arrays import Array
+from engine.answers.layers import Draft
+from engine.language.text import excerpt
+from engine.model import limits
+from engine.model.budget import Budget
+from engine.model.errors import Rejected, Undecided
+from engine.model.problem import Problem
+
+SAVE_NUMPY = 'np.savez("answer.npz", W1=W1, b1=b1, W2=W2, b2=b2)'
+SAVE_KERAS = 'np.savez("answer.npz", *model.get_weights())'
+SAVE_SKLEARN = 'np.savez("answer.npz", *model.coefs_, *model.intercepts_)'
+_KERAS = (
+    'A Keras file is not read. Save with model.export("answer.onnx", format="onnx"), '
+    f"or the weights alone with {SAVE_KERAS}"
+)
+_TYPED = "Paste the equations as text, or upload them as a .txt file."
+_REFUSALS = {
+    b"\x89HDF": _KERAS,
+    b"\x93NUMPY": f"A .npy file holds one array. Save them all with {SAVE_NUMPY}",
+    b"MATLAB ": "A .mat file is not read. Paste W1 = … from mat2str(W1), and likewise the rest.",
+    **dict.fromkeys(
+        (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05"),
+        f"This is a pickle, which is never run. From PyTorch save with {pytorch.SAVE}, "
+        f"and from scikit-learn with {SAVE_SKLEARN}",
+    ),
+    **dict.fromkeys(
+        (b"%PDF-", b"\x89PNG", b"\xff\xd8\xff", b"{\\rtf", b"\xd0\xcf\x11\xe0"),
+        f"A document or a picture is not read. {_TYPED}",
+    ),
+}
+_SAFETENSORS_TYPES: dict[str, np.dtype[Any]] = {
+    "BF16": arrays.BFLOAT16,
+    "BOOL": np.dtype(bool),
+    **{f"F{8 * size}": np.dtype(f"<f{size}") for size in (2, 4, 8)},
+    **{f"{k}{8 * size}": np.dtype(f"<{k.lower()}{size}") for k in "IU" for size in (1, 2, 4, 8)},
+}
+_HEADER_BYTES = 250
+T = TypeVar("T")
+
+
+def read(data: bytes, problem: Problem, budget: Budget) -> tuple[str, Draft] | None:
+    """The file's form and its units, or None if it is no binary format known here."""
+    if data[4:9] == b"\0\0\0\0{":
+        form, named = "safetensors", _guarded(lambda: _safetensors(data))
+    elif data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        form, named = _guarded(lambda: _archive(data, budget))
+    elif data.startswith(b"\x08"):
+        if len(data) > limits.ONNX_BYTES:
+            raise Rejected(f"An ONNX file may have at most {limits.ONNX_BYTES:,} bytes.")
+        # Importing onnx takes longer than most proofs.
+        graphs = importlib.import_module("engine.answers.onnx_graph")
+        return "onnx", _guarded(lambda: graphs.read(data, problem, budget))
+    else:
+        for opening, refusal in _REFUSALS.items():
+            if data.startswith(opening):
+                raise Rejected(refusal)
+        return None
+    return form, layers.from_named(named, problem, budget)
+
+
+def _guarded(unpack: Callable[[], T]) -> T:
+    """Libraries raise errors of every kind on damaged bytes, and each means the same."""
+    try:
+        return unpack()
+    except (Rejected, Undecided, MemoryError):
+        raise
+    except Exception as error:
+        raise Rejected(
+            "The file is damaged or was cut short. Save it again, and upload the new file."
+        ) from error
+
+
+def _safetensors(data: bytes) -> dict[str, Array]:
+    arrays.check_count(data.count(b'"data_offsets"'))
+    named = {}
+    for name, tensor in safetensors.deserialize(data):
+        if tensor["dtype"] not in _SAFETENSORS_TYPES:
+            raise Rejected(f"{excerpt(name)} is of type {tensor['dtype']}. Save it as float32.")
+        dtype = _SAFETENSORS_TYPES[tensor["dtype"]]
+        named[name] = np.frombuffer(tensor["data"], dtype).reshape(tensor["shape"])
+    return dict(sorted(named.items()))
+
+
+def _archive(data: bytes, budget: Budget) -> tuple[str, dict[str, Array]]:
+    members = _unzip(data)
+    for name in members:
+        if name.rpartition("/")[2] == "data.pkl":
+            return "pytorch", pytorch.read(members, name.removesuffix("data.pkl"), budget)
+    if members and all(name.endswith(".npy") for name in members):
+        return "npz", {name[:-4]: _npy(name[:-4], content) for name, content in members.items()}
+    if "config.json" in members:
+        raise Rejected(_KERAS)
+    if "[Content_Types].xml" in members:
+        raise Rejected(f"An Office document is not read. {_TYPED}")
+    raise Rejected(
+        f"This archive holds no saved weights. Upload the one file made by {pytorch.SAVE} "
+        f"or {SAVE_NUMPY}"
+    )
+
+
+def _unzip(data: bytes) -> dict[str, bytes]:
+    arrays.check_count(data.count(b"PK\x01\x02"))
+    members = {}
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if sum(member.file_size for member in archive.infolist()) > limits.UNPACKED_BYTES:
+            raise Rejected(f"A file may unpack to at most {limits.UNPACKED_BYTES:,} bytes.")
+        for member in archive.infolist():
+            # zipfile bounds what one read inflates to for these two methods only.
+            if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                raise Rejected(f"This kind of compression is not read. Save with {SAVE_NUMPY}")
+            with archive.open(member) as content:
+                members[member.filename] = content.read(member.file_size)
+    return members
+
+
+def _npy(name: str, content: bytes) -> Array:
+    stream = io.BytesIO(content)
+    first = np.lib.format.read_magic(stream) == (1, 0)
+    header = np.lib.format.read_array_header_1_0 if first else np.lib.format.read_array_header_2_0
+    shape, by_column, dtype = header(stream, max_header_size=_HEADER_BYTES)
+    if dtype.hasobject:
+        raise Rejected(
+            f"{excerpt(name)} holds pickled objects, which are never run. "
+            f"Save each array by itself, with {SAVE_NUMPY}"
+        )
+    values = np.frombuffer(content, dtype, offset=stream.tell())
+    return values.reshape(shape, order="F" if by_column else "C")

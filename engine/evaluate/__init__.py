@@ -1,0 +1,1 @@
+"""A network or an expression at given inputs: exactly, or in floats."""

@@ -1,0 +1,250 @@
+"""The reference evaluator. Every counterexample is replayed here before it is reported."""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from flint import arb, ctx, fmpq
+
+from engine.evaluate import polygons
+from engine.evaluate.arithmetic import Undefined, Unsure, activate, apply, magnitude, sign, truth
+from engine.model import limits, numbers
+from engine.model.budget import Budget
+from engine.model.errors import ProblemError, Undecided
+from engine.model.network import Activation, Network, Unit
+from engine.model.numbers import HALF, ONE, ZERO, Value
+from engine.model.problem import Problem
+from engine.model.syntax import Apply, Expression, Name, Number, Polygon
+
+__all__ = ["Replay", "Trace", "Value", "evaluate", "expect", "judged", "replay", "run"]
+
+Point = Mapping[str, fmpq]
+Trace = dict[str, tuple[Value, Value]]  # each unit's sum and output
+History = Sequence[Mapping[str, Value]]  # every signal, as far back as a delay can reach
+T = TypeVar("T")
+
+# A saturated sigmoid can miss its cutoff by 1e-100, so precision rises before giving up.
+_PRECISIONS = (128, 512, 2048, 8192)
+_LARGEST_BITS = 4 * limits.bits(limits.GROWN_DIGITS)
+_SHARP = fmpq(1, 2**64)
+
+
+@dataclass(frozen=True)
+class Replay:
+    """The last tick of a run. `expected` is empty at an input that the problem does not judge."""
+
+    got: dict[str, Value]
+    expected: dict[str, Value]
+    trace: Trace
+    wrong: bool
+
+
+def evaluate(expression: Expression, point: Point) -> Value:
+    """Raises ProblemError where the expression is undefined, since only problems have any."""
+    return _certified(lambda: _defined("target", expression, [point]), lambda value: [value])
+
+
+def run(network: Network, ticks: Sequence[Point], budget: Budget | None = None) -> list[Trace]:
+    return _certified(lambda: [*_run(network, ticks, budget)], lambda traces: _values(traces[-1:]))
+
+
+def judged(problem: Problem, ticks: Sequence[Point]) -> bool:
+    """Whether the last input lies in the domain and meets `where`."""
+    return _certified(lambda: _judged(problem, ticks))
+
+
+def expect(problem: Problem, ticks: Sequence[Point]) -> dict[str, Value]:
+    """The target's outputs at the last tick, or nothing if that input is not judged."""
+    return _certified(lambda: _expect(problem, ticks), lambda outputs: outputs.values())
+
+
+def replay(
+    problem: Problem,
+    network: Network,
+    ticks: Sequence[Point],
+    expected: Mapping[str, Value] | Sequence[Value] | None = None,
+    budget: Budget | None = None,
+) -> Replay:
+    """Compare the network with the target, or with `expected`. Any margin is not considered."""
+    if expected is not None and not isinstance(expected, Mapping):
+        expected = dict(zip(problem.outputs, expected, strict=True))
+
+    def compare() -> Replay:
+        [trace] = deque(_run(network, ticks, budget), maxlen=1)
+        by_name = {unit.name: unit for unit in network.units}
+        units = {o: by_name[name] for o, name in zip(problem.outputs, network.outputs, strict=True)}
+        got = {o: _read(unit, *trace[unit.name], problem.cutoff) for o, unit in units.items()}
+        candidates = [dict(expected)] if expected is not None else _labels(problem, ticks)
+        for wanted in candidates:
+            if _any_differs(problem, units, got, wanted):
+                return Replay(got, wanted, trace, wrong=True)
+        return Replay(got, candidates[0] if candidates else {}, trace, wrong=False)
+
+    return _certified(compare, lambda result: _values([result.trace]))
+
+
+def _certified(compute: Callable[[], T], shown: Callable[[T], Iterable[Value]] = lambda _: ()) -> T:
+    """The result at the first precision that settles every comparison and is fit to show."""
+    for bits in _PRECISIONS:
+        with numbers.precision(bits):
+            try:
+                result = compute()
+            except Unsure:
+                continue
+            if bits == _PRECISIONS[-1] or all(map(_sharp, shown(result))):
+                return result
+    raise Undecided("Two values are too close to tell apart, even with 2,000 digits.")
+
+
+def _sharp(value: Value) -> bool:
+    return isinstance(value, fmpq) or value.rad() < _SHARP or value.rel_accuracy_bits() > 64
+
+
+def _values(traces: Iterable[Trace]) -> Iterable[Value]:
+    return (value for trace in traces for pair in trace.values() for value in pair)
+
+
+def _signal(history: History, name: str, delay: int) -> Value:
+    return history[-1 - delay][name] if delay < len(history) else ZERO
+
+
+def _run(network: Network, ticks: Sequence[Point], budget: Budget | None) -> Iterator[Trace]:
+    history: deque[dict[str, Value]] = deque(maxlen=limits.DELAY + 1)
+    activations = {unit.name: unit.activation for unit in network.units}
+    for point in ticks:
+        now: dict[str, Value] = dict(point)
+        history.append(now)
+        trace: Trace = {}
+        for unit in network.units:
+            total: Value = unit.bias
+            for (name, delay), weight in unit.weights.items():
+                if weight:
+                    total = total + weight * (_signal(history, name, delay) if delay else now[name])
+            if isinstance(total, arb) and ctx.prec > _PRECISIONS[0]:
+                total = _cancelled(unit, total, activations, trace, history)
+            bits = total.height_bits() if isinstance(total, fmpq) else ctx.prec
+            if bits > _LARGEST_BITS:
+                raise Undecided(f"The sum of {unit.name} grows too long to work out exactly.")
+            if budget:
+                budget.spend((2 + len(unit.weights)) * (1 + bits // 256))
+            vetoed = any(sign(_signal(history, *veto)) for veto in unit.vetoes)
+            now[unit.name] = ZERO if vetoed else activate(unit.activation, total)
+            trace[unit.name] = total, now[unit.name]
+        yield trace
+
+
+def _cancelled(
+    unit: Unit, total: arb, activations: Mapping[str, Activation], trace: Trace, history: History
+) -> Value:
+    """The exact sum if its irrational terms cancel, as sigmoid(5) + sigmoid(-5) do in a tie."""
+    rational = unit.bias
+    multiples: defaultdict[tuple[Activation, fmpq], fmpq] = defaultdict(fmpq)
+    for (name, delay), weight in unit.weights.items():
+        if isinstance(value := _signal(history, name, delay), fmpq):
+            rational += weight * value
+        elif not delay and isinstance(z := trace[name][0], fmpq):
+            activation = activations[name]
+            if z < 0:  # f(z) is 1 - f(-z) for sigmoid, z + f(-z) for softplus, and else -f(-z)
+                rational += weight * {"sigmoid": ONE, "softplus": z}.get(activation, ZERO)
+            multiples[activation, abs(z)] += (
+                weight if z > 0 or activation == "softplus" else -weight
+            )
+        else:
+            return total
+    return total if any(multiples.values()) else rational
+
+
+def _value(expression: Expression, history: History) -> Value:
+    match expression:
+        case Number(value):
+            return value
+        case Name(name, delay):
+            return _signal(history, name, delay)
+        case Polygon((x, y), corners):
+            point = numbers.midpoint(history[-1][x]), numbers.midpoint(history[-1][y])
+            return truth(polygons.contains(corners, point))
+        # These three stop early, so that `x != 0 and 1/x > 2` is defined at 0.
+        case Apply("if", (condition, then, otherwise)):
+            return _value(then if sign(_value(condition, history)) else otherwise, history)
+        case Apply("and", arguments):
+            return truth(all(sign(_value(argument, history)) for argument in arguments))
+        case Apply("or", arguments):
+            return truth(any(sign(_value(argument, history)) for argument in arguments))
+    return apply(expression.operator, [_value(each, history) for each in expression.arguments])
+
+
+def _defined(key: str, expression: Expression, history: History) -> Value:
+    try:
+        return _value(expression, history)
+    except Undefined as error:
+        at = ", ".join(f"{name} = {numbers.show(value)}" for name, value in history[-1].items())
+        raise ProblemError(key, f"It has {error} at {at}.") from None
+
+
+def _history(problem: Problem, ticks: Sequence[Point]) -> History:
+    history: deque[dict[str, Value]] = deque(maxlen=limits.DELAY + 1)
+    for point in ticks:
+        history.append(dict(point))
+        if problem.kind == "sequence":
+            for table, signals in (("state", problem.state), ("target", problem.target)):
+                for name, expression in signals.items():
+                    history[-1][name] = _defined(f"{table}.{name}", expression, history)
+    return history
+
+
+def _judged(problem: Problem, ticks: Sequence[Point]) -> bool:
+    if not all(low <= ticks[-1][name] <= high for name, (low, high) in problem.domain.items()):
+        return False
+    where = problem.where
+    return where is None or bool(sign(_defined("where", where, _history(problem, ticks))))
+
+
+def _expect(problem: Problem, ticks: Sequence[Point]) -> dict[str, Value]:
+    if not _judged(problem, ticks):
+        return {}
+    history = _history(problem, ticks)
+    return {o: _defined(f"target.{o}", tree, history) for o, tree in problem.target.items()}
+
+
+def _labels(problem: Problem, ticks: Sequence[Point]) -> list[dict[str, Value]]:
+    """Each right answer at this input: a data set may list one input twice, or not at all."""
+    if problem.kind != "points":
+        return [_expect(problem, ticks)]
+    inputs = tuple(ticks[-1][name] for name in problem.inputs)
+    rows = (row.outputs for row in problem.points if row.inputs == inputs)
+    return [dict(zip(problem.outputs, outputs, strict=True)) for outputs in rows]
+
+
+def _read(unit: Unit, total: Value, output: Value, cutoff: fmpq | None) -> Value:
+    if cutoff is None:
+        return output
+    if (unit.activation, cutoff) in (("sigmoid", HALF), ("tanh", ZERO)):
+        return truth(sign(total) >= 0)
+    if unit.activation == "sigmoid" and not ZERO < cutoff < ONE:
+        return truth(cutoff <= 0)
+    return truth(sign(output - cutoff) >= 0)
+
+
+def _any_differs(
+    problem: Problem, units: dict[str, Unit], got: dict[str, Value], wanted: dict[str, Value]
+) -> bool:
+    """One output that is surely wrong settles it, even if another is too close to call."""
+    unsure = False
+    for name, value in wanted.items():
+        if not problem.tolerance and _never_reaches(units[name], got[name], value):
+            return True
+        try:
+            if sign(magnitude(got[name] - value) - problem.tolerance) > 0:
+                return True
+        except Unsure:
+            unsure = True
+    if unsure:
+        raise Unsure
+    return False
+
+
+def _never_reaches(unit: Unit, output: Value, value: Value) -> bool:
+    """A saturated unit comes closer to its limit than any precision shows, yet never equals it."""
+    limit = {"sigmoid": (ZERO, ONE), "tanh": (-ONE, ONE), "softplus": (ZERO,)}
+    return isinstance(output, arb) and value in limit.get(unit.activation, ())

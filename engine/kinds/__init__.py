@@ -1,0 +1,1 @@
+"""Each kind of problem: its keys, its traits and its check."""

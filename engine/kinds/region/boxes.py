@@ -1,0 +1,225 @@
+"""Branch and bound over boxes, for curved targets and smooth networks.
+
+A box is cleared once the target takes the network's value all over a copy of it shifted by at most
+the margin: each of its points is then right, or has the boundary between it and its shifted copy.
+It is also cleared when two such copies have different target values.
+"""
+
+from collections.abc import Generator, Iterator
+from itertools import chain, product, zip_longest
+from typing import NamedTuple
+
+import numpy as np
+from flint import fmpq
+from numpy.typing import NDArray
+
+from engine.evaluate import floats
+from engine.evaluate.floats import Array
+from engine.evaluate.work import attempt
+from engine.kinds.finding import Point
+from engine.kinds.region import pieces, spatial
+from engine.kinds.region.judge import Judge
+from engine.kinds.region.levels import levels
+from engine.kinds.region.outcome import Outcome
+from engine.kinds.region.pieces import Indices, Pieces
+from engine.lowering.programs import Form
+from engine.lowering.translation import Translator
+from engine.model.budget import Budget
+from engine.model.errors import Undecided
+from engine.model.network import Network
+from engine.model.problem import Problem
+from engine.model.syntax import Apply, Name, Number
+from engine.solvers.intervals.enclosures import Enclosure, down, fraction, up
+from engine.solvers.intervals.precise import PreciseEnclosure
+from engine.solvers.smt import solver
+
+MAX_NUMBERS = 1_200_000  # in the corners of the boxes that wait, which bounds the memory
+MAX_ROUNDS = 64
+_FAR_ROUNDS = (8, 16)
+_LATE = 9
+_SUSPECTS = 3
+_SCATTERED = 32
+_CHUNK = 1 << 14  # numbers
+_UNKNOWN = -1
+
+
+class Boxes(NamedTuple):
+    low: Array  # a row an input, a column a box
+    high: Array
+    owners: Indices  # the piece of the domain that each box helps to cover
+
+    def chosen(self, which: NDArray | slice) -> "Boxes":
+        return Boxes(self.low[:, which], self.high[:, which], self.owners[which])
+
+    def halved(self, axis: int) -> "Boxes":
+        """An end at infinity gives up a finite part about as long as its distance from 0."""
+        low, high = self.low[axis], self.high[axis]
+        middle = low / 2 + high / 2
+        middle = np.where(np.isinf(high), np.where(low < 0, 0.0, 2 * low + 1), middle)
+        middle = np.where(np.isinf(low), np.where(high > 0, 0.0, 2 * high - 1), middle)
+        wide = (low < middle) & (middle < high) & ~(high - low < np.abs(middle) * 2.0**-46 + 1e-200)
+        lower, upper = Boxes(self.low, self.high.copy(), self.owners), self.chosen(wide)
+        lower.high[axis, wide] = upper.low[axis] = middle[wide]
+        return _joined([lower, upper])
+
+
+def decide(
+    problem: Problem, network: Network, judge: Judge, budget: Budget, *, precise: bool = False
+) -> Outcome:
+    """`precise` encloses the network in long numbers, which is slow but sees past saturation."""
+    with np.errstate(all="ignore"):
+        for output in range(len(problem.outputs)):
+            search = _Search(problem, network, output, budget, precise)
+            groups = pieces.groups(problem, network, output, budget)
+            # Groups advance in step, so that a close call in one hides no plain fault in another.
+            for lists in zip_longest(*map(search.suspects, groups), fillvalue=()):
+                for point in chain(*lists):
+                    if judge.fails(point, budget):
+                        return Outcome(judge.simplified(point, budget))
+    return Outcome()
+
+
+class _Search:
+    def __init__(
+        self, problem: Problem, network: Network, output: int, budget: Budget, precise: bool
+    ) -> None:
+        self.problem, self.network, self.output, self.budget = problem, network, output, budget
+        self.enclose = PreciseEnclosure if precise else Enclosure
+        target = problem.target[problem.outputs[output]]
+        self.levels = sorted(levels(target))
+        self.translator = Translator(problem.inputs, budget)
+        self.target = Enclosure(self.translator.expression(target), budget)
+        where = problem.where and self.translator.condition(problem.where)
+        self.where = where and Enclosure(where, budget)
+        values = np.array([floats.number(level) for level in self.levels])
+        self.below, self.above = down(values), up(values)
+        self.reach = max(0.0, float(down(np.array(floats.number(problem.margin or fmpq())))))
+        self.random = np.random.default_rng(0)
+
+    def suspects(self, group: Pieces) -> Iterator[list[Point]]:
+        """Points that may fail, round by round. It ends only once every box is cleared."""
+        got = None if group.values else self.enclose(self._output(), self.budget)
+        parts = (self.target, self.where, got)
+        used = {axis for part in parts if part for axis in part.program.axes}
+        axes = sorted(used) if got else range(len(self.problem.inputs))
+        known = np.array([self._index(value) for value in group.values])
+        boxes = Boxes(group.low, group.high, np.arange(group.low.shape[1]))
+        size = _CHUNK // len(boxes.low)
+        for round_ in range(MAX_ROUNDS):
+            if round_ in _FAR_ROUNDS:
+                boxes = yield from self._without_the_distance(boxes)
+            late = round_ >= _LATE
+            kept, suspects = [], []
+            for start in range(0, len(boxes.owners), size):
+                chunk = boxes.chosen(slice(start, start + size))
+                chunk = chunk.chosen(group.meet(*chunk, self.budget))
+                if self.where:
+                    chunk = chunk.chosen(self.where.over(chunk.low, chunk.high)[1] > 0)
+                values = self._exactly(*got.over(*chunk[:2])) if got else known[chunk.owners]
+                chunk, suspect = self._uncleared(chunk, values, late and round_ % 3 == 0)
+                kept.append(chunk)
+                suspects.append(suspect)
+            if not any(len(chunk.owners) for chunk in kept):
+                return
+            boxes, suspect = _joined(kept), np.concatenate(suspects)
+            suspect *= late | ~group.thin[boxes.owners]  # a witness inside a face is clearer
+            order = np.argsort(-suspect - self.random.random(len(suspect)), kind="stable")
+            points = (self._point(group, boxes, i) for i in order[:_SUSPECTS] if suspect[i])
+            yield list(filter(None, points))
+            for turn in range(min(3, len(axes))):
+                if 4 * boxes.low.size > MAX_NUMBERS:
+                    raise Undecided("Too many boxes lie too close to call.")
+                boxes = boxes.halved(axes[(3 * round_ + turn) % len(axes)])
+        raise Undecided("Some inputs lie too close to call.")
+
+    def _output(self) -> Form:
+        return self.translator.network(self.network)[self.output]
+
+    def _index(self, value: fmpq | None) -> int:
+        return self.levels.index(value) if value in self.levels else _UNKNOWN
+
+    def _exactly(self, low: Array, high: Array) -> Indices:
+        """The level that a range is equal to."""
+        found = np.full(len(low), _UNKNOWN)
+        for index, level in enumerate(self.levels):
+            value = floats.number(level)
+            if fraction(value) == level:
+                found[(low == value) & (high == value)] = index
+        return found
+
+    def _level(self, least: Array, most: Array) -> Indices:
+        """The target's level on each box: the only one within its range there."""
+        first = np.searchsorted(self.above, least)
+        return np.where(first == np.searchsorted(self.below, most, "right") - 1, first, _UNKNOWN)
+
+    def _uncleared(self, boxes: Boxes, values: Indices, thorough: bool) -> tuple[Boxes, Indices]:
+        """The boxes that are left, and how suspect each is: 2 if it looks wrong all over."""
+        self.budget.spend(300 + boxes.low.size // 4)
+        level = self._level(*self.target.over(boxes.low, boxes.high, where_defined=True))
+        left = (level == _UNKNOWN) | (level != values)
+        boxes, values, level = boxes.chosen(left), values[left], level[left]
+        left, steady = np.ones(len(level), dtype=bool), level != _UNKNOWN
+        if self.reach:
+            left, steady = self._shifted(boxes, values, level, self._corners())
+            # The margin's corners suit most curves, but miss a tip or a thin part between them.
+            again = np.flatnonzero(left & (steady | thorough))
+            scattered = self.random.uniform(-1.5, 1.5, (len(boxes.low), _SCATTERED)).clip(-1, 1)
+            left[again], known = self._shifted(
+                boxes.chosen(again), values[again], level[again], scattered
+            )
+            steady[again] &= known
+        return boxes.chosen(left), (steady * (1 + (values != _UNKNOWN)))[left]
+
+    def _shifted(
+        self, boxes: Boxes, values: Indices, level: Indices, shifts: Array
+    ) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+        """Which boxes no shift clears, and on which the target's level is known under all."""
+        seen = level[None]
+        if len(level):
+            self.budget.spend(boxes.low.size * shifts.shape[1] // 25)
+            offsets = shifts[:, :, None] * self.reach
+            low = down(boxes.low[:, None] + offsets).reshape(len(shifts), -1)
+            high = up(boxes.high[:, None] + offsets).reshape(len(shifts), -1)
+            seen = np.vstack(
+                [seen, self._level(*self.target.over(low, high)).reshape(shifts.shape[1], -1)]
+            )
+        highest, unsure = seen.max(axis=0), seen == _UNKNOWN
+        mixed = (~unsure & (seen != highest)).any(axis=0)
+        return ~mixed & ((highest == _UNKNOWN) | (highest != values)), ~unsure.any(axis=0)
+
+    def _corners(self) -> Array:
+        axes = self.target.program.axes
+        shifts = np.zeros((len(self.problem.inputs), 2 ** min(4, len(axes))))
+        if len(axes) <= 4:
+            shifts[axes] = np.array(list(product((-1.0, 1.0), repeat=len(axes)))).T
+        else:
+            shifts[axes] = self.random.choice((-1.0, 1.0), (len(axes), shifts.shape[1]))
+        return shifts
+
+    def _point(self, group: Pieces, boxes: Boxes, index: int) -> Point | None:
+        self.budget.spend(100 * len(boxes.low))
+        bounds = [
+            (fraction(low), fraction(high))
+            for low, high in zip(boxes.low[:, index], boxes.high[:, index], strict=True)
+        ]
+        values = group.point(boxes.owners[index], bounds)
+        return dict(zip(self.problem.inputs, values, strict=False)) if values else None
+
+    def _without_the_distance(self, boxes: Boxes) -> Generator[list[Point], None, Boxes]:
+        """Ranges seldom settle an unbounded box, so ask the solver about all that lies far out."""
+        distances = np.maximum(boxes.low, -boxes.high).max(axis=0)
+        radius = distances[np.isinf(boxes.high - boxes.low).any(axis=0)].min(initial=np.inf)
+        if (start := fraction(radius)) is not None and not self.network.smooth:
+            sizes = tuple(Apply("abs", (Name(name),)) for name in self.problem.inputs)
+            far = Apply("<=", (Number(start), Apply("max", sizes)))
+            differs = spatial.differences(self.problem, self.network)[self.output]
+            with attempt(self.budget, self.budget.left // 8) as share:
+                point = solver.find(self.problem, self.network, Apply("and", (differs, far)), share)
+                if point is None:
+                    return boxes.chosen(distances < radius)
+                yield [point]
+        return boxes
+
+
+def _joined(parts: list[Boxes]) -> Boxes:
+    return Boxes(*(np.concatenate(arrays, axis=-1) for arrays in zip(*parts, strict=True)))

@@ -1,0 +1,165 @@
+"""Is the network right at every real point, edges, corners and the far distance included?"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+from flint import fmpq
+
+from engine.evaluate.work import attempt
+from engine.kinds.finding import Finding
+from engine.kinds.region import boxes, credit, cutoffs, planar, samples, spatial
+from engine.kinds.region.judge import Judge
+from engine.kinds.region.outcome import Outcome, about, decimal
+from engine.lowering.translation import Translator
+from engine.model import numbers
+from engine.model.budget import Budget
+from engine.model.errors import Undecided
+from engine.model.network import SMOOTH, Network
+from engine.model.problem import Problem
+from engine.solvers.planar.circuit import NotStraight
+from engine.solvers.smt.smtlib import is_linear
+
+_FIRST_SAMPLES = 2_000
+_THRESHOLD_BITS = (128, 2048)
+
+
+def check(problem: Problem, network: Network, budget: Budget) -> Finding:
+    outcome = _decide(problem, network, budget)
+    measures: dict[str, int | str] = {}
+    if outcome.area is not None:
+        area = outcome.area
+        rounded = decimal(area, 17) if outcome.rounded and isinstance(area, fmpq) else None
+        measures["wrong_area"] = rounded or str(area)
+    if outcome.witness is None:
+        return Finding(True, _proved(problem), measures=measures)
+    finding = Finding(False, _refuted(problem, network, outcome), (outcome.witness,), measures)
+    if not problem.partial_credit:
+        return finding
+    progress, reason = credit.progress(problem, network, outcome)
+    return replace(finding, progress=progress, progress_reason=reason)
+
+
+def _decide(problem: Problem, network: Network, budget: Budget) -> Outcome:
+    judge = Judge(problem, network)
+    network = cutoffs.read_through(network, problem.cutoff)
+    problem = problem if problem.cutoff is None else replace(problem, cutoff=None)
+    for bits in _THRESHOLD_BITS if network.smooth else ():
+        pair = cutoffs.brackets(network, bits)
+        if pair is None:
+            break
+        with attempt(budget, budget.left // 2) as share:
+            if outcome := _between(problem, pair, judge, share):
+                return outcome
+    return _search(problem, network, judge, budget)
+
+
+def _between(problem: Problem, pair: list[Network], judge: Judge, budget: Budget) -> Outcome | None:
+    """Decide a network with an irrational threshold from its two rational neighbours."""
+    first, second = (_search(problem, each, Judge(problem, each), budget) for each in pair)
+    area = first.area
+    if isinstance(area, fmpq) and isinstance(second.area, fmpq):
+        area = area if abs(area - second.area) * 10**18 <= area else None
+    elif area != second.area:
+        area = None
+    if first.witness is None and second.witness is None:
+        return first
+    for outcome in (first, second):
+        if outcome.witness and judge.fails(outcome.witness, budget):
+            only_on = first.only_on if first.only_on == second.only_on else None
+            return Outcome(outcome.witness, only_on, area, rounded=first.area != second.area)
+    return None
+
+
+def _search(problem: Problem, network: Network, judge: Judge, budget: Budget) -> Outcome:
+    if len(problem.inputs) <= 2 and not network.smooth:
+        with suppress(NotStraight), attempt(budget, budget.left * 9 // 10) as share:
+            return planar.decide(problem, network, share)
+
+    with attempt(budget, budget.left // 20) as share:
+        if _same_formula(problem, network, share):
+            return Outcome()
+
+    sample = samples.Sample(problem, network, _FIRST_SAMPLES)
+    budget.spend(sample.steps)
+    suspects = [sample.suspects()]
+    with attempt(budget, budget.left // 4) as share:
+        if network.smooth and not problem.margin:
+            suspects.append(samples.by_the_boundary(problem, share))
+        for point in (point for source in suspects for point in source):
+            if judge.fails(point, share):
+                return Outcome(judge.simplified(point, budget))
+
+    # Each method has a percentage of the steps that are left when its turn comes.
+    methods: list[tuple[Callable[[Problem, Network, Judge, Budget], Outcome], int]]
+    if network.smooth:
+        methods = [(boxes.decide, 85), (partial(boxes.decide, precise=True), 25)]
+    elif all(map(is_linear, (*problem.target.values(), problem.where))):
+        methods = [(spatial.decide, 5), (boxes.decide, 15), (spatial.decide, 100)]
+    else:
+        methods = [(boxes.decide, 75), (spatial.decide, 100)]
+    for method, percent in methods:
+        with attempt(budget, budget.left * percent // 100) as share:
+            return method(problem, network, judge, share)
+    raise Undecided(_undecided(problem, network))
+
+
+def _same_formula(problem: Problem, network: Network, budget: Budget) -> bool:
+    """Whether the network spells out its target, term for term."""
+    translator = Translator(problem.inputs, budget)
+    pairs = zip(translator.network(network), problem.target.values(), strict=True)
+    gaps = (got - translator.expression(target) for got, target in pairs)
+    return not any(gap.terms or gap.constant for gap in gaps)
+
+
+def _proved(problem: Problem) -> str:
+    inputs = len(problem.inputs)
+    whole = {1: "the line", 2: "the plane"}.get(inputs, f"{inputs}-dimensional space")
+    claim = f"Right at every point of {'the domain' if problem.domain else whole}"
+    if problem.where is not None:
+        claim += " that the problem asks about"
+    if problem.margin is None:
+        return f"{claim}, the target's boundary included."
+    if not problem.margin:
+        return f"{claim}, leaving aside the target's boundary itself."
+    margin = numbers.typed(problem.margin)
+    return f"{claim}, beyond the margin of {margin} round the target's boundary."
+
+
+def _refuted(problem: Problem, network: Network, outcome: Outcome) -> str:
+    ties = "Check which units should fire when their sum is exactly on the threshold."
+    if outcome.only_on == "edges":
+        return f"The network is wrong only along edges, which have no area. {ties}"
+    if outcome.only_on == "points":
+        return f"The network is wrong only at single points. {ties}"
+    if outcome.only_on == "thresholds":
+        return f"The network is wrong only on the boundaries that its units draw. {ties}"
+    if isinstance(outcome.area, str):
+        message = "The network is wrong on a region that stretches out for ever."
+    elif outcome.area:
+        message = f"The network is wrong on an area of {about(outcome.area)}."
+    elif problem.margin:
+        margin = numbers.typed(problem.margin)
+        message = f"The network is wrong further than {margin} from the target's boundary."
+    else:
+        message = "The network and the target disagree."
+    smooth = [u for u in network.units if u.name in network.outputs and u.activation in SMOOTH]
+    if smooth and problem.cutoff is None:
+        message += (
+            f" This problem has no cutoff, so `{smooth[0].name}` must equal its target exactly,"
+            f" which calls for a threshold unit in place of {smooth[0].activation}."
+        )
+    return message
+
+
+def _undecided(problem: Problem, network: Network) -> str:
+    message = "No failing input was found, but the work budget ran out before a proof."
+    if not network.smooth:
+        return f"{message} Fewer units or shorter numbers are easier to check."
+    if problem.margin and len(problem.domain) == len(problem.inputs):
+        return f"{message} Steeper units, or threshold units, are easier to check."
+    return (
+        f"{message} Smooth hidden units can seldom be proved right without a margin and bounds on"
+        " every input, so try threshold or ReLU units."
+    )

@@ -1,0 +1,1 @@
+"""Tolerances: the network must stay close to a target over a domain."""

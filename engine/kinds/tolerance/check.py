@@ -1,0 +1,95 @@
+"""Is the network within the tolerance of the target at every point of the domain?"""
+
+from contextlib import suppress
+
+from flint import fmpq
+
+from engine.evaluate import exact
+from engine.kinds.finding import Finding
+from engine.kinds.tolerance import search, wording
+from engine.kinds.tolerance.inquiry import Inquiry
+from engine.model import numbers
+from engine.model.budget import Budget
+from engine.model.errors import Undecided
+from engine.model.network import Network
+from engine.model.numbers import ZERO
+from engine.model.problem import Problem
+from engine.solvers.polyhedra.cells import Point
+from engine.solvers.polyhedra.worst import height
+
+_PLAIN = [fmpq(0), fmpq(1), fmpq(-1), fmpq(1, 2), fmpq(2)]
+
+
+def check(problem: Problem, network: Network, budget: Budget) -> Finding:
+    inquiry = Inquiry(problem, network, budget)
+    holds = inquiry.decide()
+    inquiry.measure()
+    progress, reason = (ZERO, "") if holds else _progress(problem, inquiry)
+    measure, sentence = wording.worst_error(problem, inquiry)
+    measures: dict[str, int | str] = {"max_error": measure}
+    error = inquiry.worst.low
+    tolerance = wording.brief(problem.tolerance, error if isinstance(error, fmpq) else None)
+    if inquiry.worst.witness is None:
+        scope = "wherever it is judged" if problem.where else "at every point of the domain"
+        if measure == "0":
+            return Finding(True, f"The network equals the target {scope}.", measures=measures)
+        message = f"The network is within {tolerance} of the target {scope}. {sentence}"
+        return Finding(True, message, measures=measures)
+    witness = _simplified(problem, inquiry, inquiry.worst.witness)
+    fault = f"is more than {tolerance} from" if problem.tolerance else "differs from"
+    return Finding(
+        False,
+        f"At {wording.place(problem, witness)} the network {fault} the target. {sentence}",
+        (dict(zip(problem.inputs, witness, strict=True)),),
+        measures,
+        progress=progress,
+        progress_reason=reason,
+    )
+
+
+def _simplified(problem: Problem, inquiry: Inquiry, witness: Point) -> Point:
+    """The simplest failing input among the plainest ones and those ever closer to the witness."""
+    candidates = [tuple(x for _ in witness) for x in _PLAIN]
+    bits, longest = 0, 2 * max(x.height_bits() for x in witness)
+    while bits <= longest:
+        reach = fmpq(1, 2) ** bits
+        candidates.append(tuple(numbers.simplest_between(x - reach, x + reach) for x in witness))
+        bits += 1 + bits // 8
+    with suppress(Undecided):
+        for candidate in sorted(dict.fromkeys(candidates), key=height):
+            if height(candidate) >= height(witness):
+                break
+            if inquiry.fails_at(candidate):
+                witness = candidate
+        # One input may need its digits while the others do not.
+        for axis in range(len(witness) if 1 < len(witness) <= 12 else 0):
+            for candidate in dict.fromkeys(candidates):
+                mixed = (*witness[:axis], candidate[axis], *witness[axis + 1 :])
+                if height(mixed) < height(witness) and inquiry.fails_at(mixed):
+                    witness = mixed
+    return witness
+
+
+def _progress(problem: Problem, inquiry: Inquiry) -> tuple[fmpq, str]:
+    """How far the worst error has come, from the best constant's down to the tolerance."""
+    if not problem.partial_credit:
+        return ZERO, ""
+    baseline = ZERO
+    with suppress(Undecided):
+        for name, *points in search.target_extremes(problem):
+            inputs = [dict(zip(problem.inputs, point, strict=True)) for point in points]
+            least, most = (exact.expect(problem, [each]).get(name) for each in inputs)
+            if least is not None and most is not None:
+                # Any constant is at least this far out at one of the two, so it earns nothing.
+                for point in points:
+                    inquiry.probe(point)
+                baseline = max(baseline, (numbers.midpoint(most) - numbers.midpoint(least)) / 2)
+    error = inquiry.worst.low
+    if not problem.tolerance < error < baseline:
+        return ZERO, "Its worst error is no smaller than that of the best constant output."
+    share = (baseline - error) / (baseline - problem.tolerance)
+    progress = fmpq((share * 1000).floor(), 1000)
+    return progress, (
+        f"Its worst error has come {(progress * 100).floor()}% of the way from that of the best "
+        f"constant output, about {wording.decimal(baseline, None)}, down to the tolerance."
+    )

@@ -1,0 +1,1 @@
+"""Text into expressions, weighted sums and equations, and back."""

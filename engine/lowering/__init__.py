@@ -1,0 +1,1 @@
+"""Networks and targets translated into programs for the solvers."""

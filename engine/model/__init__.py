@@ -1,0 +1,1 @@
+"""The types that every other folder shares: networks, problems, expressions and numbers."""

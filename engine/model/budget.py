@@ -1,0 +1,19 @@
+"""Work is counted in steps, never seconds, so that every machine stops at the same place."""
+
+from engine.model.errors import Undecided
+
+# A step is about one exact operation on small numbers, near a microsecond.
+FULL = 20_000_000
+QUICK = 200_000
+
+
+class Budget:
+    __slots__ = ("left",)
+
+    def __init__(self, steps: int = FULL) -> None:
+        self.left = steps
+
+    def spend(self, steps: int = 1) -> None:
+        self.left -= steps
+        if self.left < 0:
+            raise Undecided("The work budget ran out before a proof or a failing input was found.")

@@ -1,5 +1,0 @@
-"""Problem files: TOML, with any data and reference answer beside it."""
-
-from engine.problem_file.loading import load_problem, parse_problem, problem_files
-
-__all__ = ["load_problem", "parse_problem", "problem_files"]

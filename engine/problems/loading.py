@@ -1,0 +1,126 @@
+"""A problem's TOML file into a `Problem`. Every fault is a ProblemError that names its key."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from engine.evaluate import exact
+from engine.language.text import decode
+from engine.model.errors import ProblemError
+from engine.model.numbers import ONE, ZERO
+from engine.model.problem import LabelledPoint, Problem
+from engine.problems import claims, keys, network_table, schema, tables, variants
+from engine.problems.schema import Document, Outline, SolutionTable
+
+_KINDS_OF_KEY = {
+    "target": ("truth-table", "region", "tolerance", "sequence"),
+    "values": ("truth-table",),
+    "domain": ("region", "tolerance"),
+    "margin": ("region",),
+    "tolerance": ("truth-table", "tolerance", "points"),
+    "state": ("sequence",),
+    **dict.fromkeys(("outputs", "points", "data", "held_out", "accuracy"), ("points",)),
+}
+_KINDS_OF_CONSTRUCTION = {
+    "truth-table": ("truth-table",),
+    "polygons": ("region",),
+    "staircase": ("tolerance",),
+    "one-unit": ("truth-table", "points"),
+}
+
+
+def load_problem(path: str | os.PathLike[str], seed: int = 0) -> Problem:
+    """The problem in a file, with the variant that `seed` draws."""
+    path = Path(path)
+    with keys.blaming(""):
+        text = decode(path.read_bytes())
+    return _parse(text, path.parent, seed)
+
+
+def parse_problem(text: str, files: Mapping[str, bytes] | None = None, seed: int = 0) -> Problem:
+    """The problem in `text`. `files` holds the content of each name in `problem_files(text)`."""
+    return _parse(text, files or {}, seed)
+
+
+def problem_files(text: str) -> list[str]:
+    """The files that a problem needs beside it, as relative paths."""
+    outline = schema.validate(Outline, schema.load(text))
+    solution = outline.solution.file if isinstance(outline.solution, SolutionTable) else None
+    names = (outline.data, outline.held_out, solution)
+    return list(dict.fromkeys(name for name in names if isinstance(name, str)))
+
+
+def _parse(text: str, files: Path | Mapping[str, bytes], seed: int) -> Problem:
+    raw = schema.load(text)
+    if varied := "variant" in raw:
+        outline = schema.validate(Outline, raw)
+        del raw["variant"]
+        inputs = keys.names("inputs", outline.inputs, "x")
+        raw = variants.draw(outline.variant or {}, inputs, seed).substitute(raw)
+    document = schema.validate(Document, raw)
+    for key, kinds in _KINDS_OF_KEY.items():
+        if key in raw and document.kind not in kinds:
+            raise ProblemError(key, f"A {document.kind} problem does not take this key.")
+    problem = claims.read(document)
+    if document.kind == "points":
+        problem = _with_points(problem, document, files)
+    return replace(
+        _with_solution(problem, document.solution, files),
+        architecture=network_table.read(document.network, problem),
+        partial_credit=keys.number("partial_credit", document.partial_credit or "0", ZERO, ONE),
+        statement=document.statement,
+        starter=document.starter or document.network.frozen or "",
+        hints=tuple(document.hints or ()),
+        varied=varied,
+    )
+
+
+def _file(name: str, files: Path | Mapping[str, bytes]) -> bytes:
+    if isinstance(files, Path):
+        return (files / name).read_bytes()
+    if name not in files:
+        raise ValueError(f"There is no file {name} beside the problem.")
+    return files[name]
+
+
+def _with_points(
+    problem: Problem, document: Document, files: Path | Mapping[str, bytes]
+) -> Problem:
+    def read(key: str, source: str | list[list[str]]) -> tuple[LabelledPoint, ...]:
+        with keys.blaming(key):
+            if isinstance(source, str):
+                points = tables.read(_file(source, files), problem.inputs, problem.outputs)
+            else:
+                points = tables.inline(source, problem.inputs, problem.outputs)
+        if problem.where is not None:
+            rows = ((p, dict(zip(problem.inputs, p.inputs, strict=True))) for p in points)
+            points = tuple(point for point, row in rows if exact.judged(problem, [row]))
+            if not points:
+                raise ProblemError("where", f"No point in {key} meets this condition.")
+        return points
+
+    source = document.data or document.points
+    if source is None or (document.data and document.points):
+        raise ProblemError("points", "Give either points or data, the name of a CSV file.")
+    return replace(
+        problem,
+        points=read("data" if document.data else "points", source),
+        held_out=read("held_out", document.held_out) if document.held_out else (),
+        accuracy=keys.number("accuracy", document.accuracy or "1", ZERO, ONE),
+    )
+
+
+def _with_solution(
+    problem: Problem, solution: SolutionTable | str, files: Path | Mapping[str, bytes]
+) -> Problem:
+    if isinstance(solution, str):
+        return replace(problem, solution=solution) if solution else problem
+    if solution.file and not solution.construction:
+        with keys.blaming("solution.file"):
+            return replace(problem, solution=decode(_file(solution.file, files)))
+    if solution.file or not solution.construction:
+        raise ProblemError("solution", "Give either a construction or a file.")
+    if problem.kind not in _KINDS_OF_CONSTRUCTION[solution.construction]:
+        raise ProblemError("solution.construction", f"It does not suit a {problem.kind} problem.")
+    return replace(problem, construction=solution.construction)

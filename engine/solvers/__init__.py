@@ -1,0 +1,1 @@
+"""Decision procedures that know nothing of a problem's kind."""

@@ -1,0 +1,313 @@
+"""A circuit of gates over whole numbers, into which a network and its target are both compiled.
+
+Each gate applies one function to a whole-number weighted sum of earlier gates. Equal sums and
+equal gates are stored once, so whatever a network shares with its target cancels.
+"""
+
+from collections.abc import Iterable
+from enum import IntEnum
+from math import gcd, lcm
+from typing import NamedTuple
+
+from flint import fmpq
+
+from engine.model.budget import Budget
+
+# A sum of fewer terms can have all its rows listed.
+_WORTH_ROUNDING = 25
+
+Terms = tuple[tuple[int, int], ...]  # (gate, weight), in the order of the gates
+
+
+class Grade(IntEnum):
+    """What it takes to evaluate a gate and all that it reads."""
+
+    PLAIN = 0  # whole numbers
+    SMOOTH = 1  # certified approximations
+    OPAQUE = 2  # the reference evaluator
+
+
+class Form(NamedTuple):
+    """`(sum of weight * gate + constant) / scale`, where `terms` maps a gate to its weight."""
+
+    terms: dict[int, int]
+    constant: int = 0
+    scale: int = 1
+
+
+ZERO = Form({})
+ONE = Form({}, 1)
+
+
+class Sum(NamedTuple):
+    terms: Terms
+    low: int
+    high: int
+    whole: bool
+    grade: Grade
+    level: int
+
+
+class Gate(NamedTuple):
+    """`kind(slope * sum + offset)`, between `low` and `high` unless it is opaque and not whole.
+
+    `divisor` is the modulus of a `mod` gate, and divides the argument of a smooth one.
+    """
+
+    kind: str
+    sum: int
+    slope: int
+    offset: int
+    divisor: int
+    low: int
+    high: int
+    whole: bool
+    grade: Grade
+    level: int
+
+
+class Circuit:
+    def __init__(self, budget: Budget) -> None:
+        self.budget = budget
+        self.gates: list[Gate] = []
+        self.sums: list[Sum] = []
+        self.inputs: list[int] = []
+        self._gate_numbers: dict[tuple[str, int, int, int, int], int] = {}
+        self._sum_numbers: dict[Terms, int] = {}
+
+    def input(self, low: int, high: int, scale: int = 1) -> Form:
+        """A new input, which is a whole number from `low` to `high` divided by `scale`."""
+        self.inputs.append(len(self.gates))
+        self.gates.append(Gate("input", -1, 1, 0, 1, low, high, True, Grade.PLAIN, 0))
+        return Form({self.inputs[-1]: 1}, 0, scale)
+
+    def mix(self, parts: Iterable[tuple[fmpq | int, Form]], bias: fmpq | int = 0) -> Form:
+        """The weighted sum of some forms, plus `bias`."""
+        scale, count, bits, scaled = int(bias.denominator), 4, 0, []
+        for weight, form in parts:
+            top, bottom = int(weight.numerator), int(weight.denominator) * form.scale
+            if scale % bottom:
+                self._charge(1, scale.bit_length() + bottom.bit_length())
+                scale = lcm(scale, bottom)
+            count += 1 + len(form.terms)
+            bits |= abs(top)
+            scaled.append((top, bottom, form))
+        self._charge(count, scale.bit_length() + bits.bit_length())
+        terms: dict[int, int] = {}
+        constant = int(bias.numerator) * (scale // int(bias.denominator))
+        for top, bottom, form in scaled:
+            factor = top * (scale // bottom)
+            constant += factor * form.constant
+            for gate, inner in form.terms.items():
+                terms[gate] = terms.get(gate, 0) + factor * inner
+        if not all(terms.values()):
+            terms = {gate: weight for gate, weight in terms.items() if weight}
+        return Form(terms, constant, scale)
+
+    def step(self, form: Form) -> Form:
+        """1 where `form` is at least 0."""
+        number, slope = self._sum(form)
+        total, offset = self.sums[number], form.constant
+        if not total.whole:
+            return Form({self._gate("step", number, slope, offset, 1, 0, 1): 1})
+        # A whole sum lets every comparison be spelt `sum >= least`, or the complement of that.
+        least = -(offset // slope) if slope > 0 else offset // -slope + 1
+        if least <= total.low or least > total.high:
+            fires = ONE if least <= total.low else ZERO
+        elif total.high - total.low == 1:
+            fires = Form(dict(total.terms), -total.low)
+        elif simpler := self._rounded(total, least):
+            fires = self.step(simpler)
+        else:
+            fires = Form({self._gate("step", number, 1, -least, 1, 0, 1): 1})
+        return fires if slope > 0 else complement(fires)
+
+    def strict_step(self, form: Form) -> Form:
+        return complement(self.step(negative(form)))
+
+    def apply(self, kind: str, form: Form) -> Form:
+        """`linear`, `relu`, `abs`, `square` or a smooth activation of `form`."""
+        number, slope = self._sum(form)
+        common = gcd(slope, form.constant, form.scale)
+        slope, offset, scale = slope // common, form.constant // common, form.scale // common
+        total = self.sums[number]
+        low, high = sorted((slope * total.low + offset, slope * total.high + offset))
+        size, divisor = max(-low, high), 1
+        self._charge(4, size.bit_length() + scale.bit_length())
+        if kind == "relu":
+            low, high = max(low, 0), max(high, 0)
+        elif kind == "abs":
+            low, high = 0, size
+        elif kind == "square":
+            low, high, scale = 0, size * size, scale * scale
+        elif kind != "linear":
+            low, high = (0, size // scale + 2) if kind == "softplus" else (-1, 1)
+            divisor, scale = scale, 1
+        return Form({self._gate(kind, number, slope, offset, divisor, low, high): 1}, 0, scale)
+
+    def modulo(self, form: Form, modulus: fmpq | int) -> Form:
+        if modulus <= 0 or not all(self.gates[gate].whole for gate in form.terms):
+            return self.opaque([form])
+        divisor, parts = int(modulus.numerator) * form.scale, int(modulus.denominator)
+        # Whatever adds a multiple of the divisor is left out, as the high bits of a sum are.
+        kept = {gate: w * parts for gate, w in form.terms.items() if w * parts % divisor}
+        number, slope = self._sum(Form(kept))
+        gate = self._gate("mod", number, slope, form.constant * parts, divisor, 0, divisor - 1)
+        return Form({gate: 1}, 0, form.scale * parts)
+
+    def opaque(self, arguments: Iterable[Form]) -> Form:
+        """Some function of `arguments`: the circuit knows only what it depends on."""
+        seen = {self._opaque_gate(argument): 1 for argument in arguments}
+        return Form({self._opaque_gate(Form(seen)): 1})
+
+    def times(self, a: Form, b: Form) -> Form:
+        for one, other in ((a, b), (b, a)):
+            if not one.terms:
+                return self.mix([(fmpq(one.constant, one.scale), other)])
+        if self.boolean(a) and self.boolean(b):
+            return self.all([a, b])
+        if Grade.OPAQUE in (self.grade(a), self.grade(b)):
+            return self.opaque([a, b])
+        for switch, other in ((a, b), (b, a)):
+            if self.boolean(switch):
+                low, high = self.bounds(other)
+                kept = self.apply("relu", self.mix([(1, other), (high - low, switch)], -high))
+                return self.mix([(1, kept), (low, switch)])
+        if self._whole_between(a, -1, 1) and self._whole_between(b, -1, 1):
+            # Squares would lengthen with every factor of a product such as the ±1 parity.
+            sizes = [self.apply("abs", self.mix([(1, a), (sign, b)])) for sign in (1, -1)]
+            same, opposite = (self.step(self.mix([(1, size)], -2)) for size in sizes)
+            return self.mix([(1, same), (-1, opposite)])
+        plus, minus = (self.apply("square", self.mix([(1, a), (sign, b)])) for sign in (1, -1))
+        return self.mix([(fmpq(1, 4), plus), (fmpq(-1, 4), minus)])
+
+    def truth(self, form: Form) -> Form:
+        """1 where `form` is not 0."""
+        if self.boolean(form):
+            return form
+        return self.any([self.strict_step(form), complement(self.step(form))])
+
+    def all(self, truths: list[Form]) -> Form:
+        return self.step(self.mix(((1, truth) for truth in truths), -len(truths)))
+
+    def any(self, truths: list[Form]) -> Form:
+        return self.step(self.mix(((1, truth) for truth in truths), -1))
+
+    def bounds(self, form: Form) -> tuple[fmpq, fmpq]:
+        number, slope = self._sum(form)
+        total = self.sums[number]
+        low, high = sorted((slope * total.low + form.constant, slope * total.high + form.constant))
+        return fmpq(low, form.scale), fmpq(high, form.scale)
+
+    def boolean(self, form: Form) -> bool:
+        return self._whole_between(form, 0, 1)
+
+    def grade(self, form: Form) -> Grade:
+        return max((self.gates[gate].grade for gate in form.terms), default=Grade.PLAIN)
+
+    def root(self, form: Form) -> int:
+        """A gate that holds `form * form.scale`."""
+        return next(iter(self.apply("linear", form._replace(scale=1)).terms))
+
+    def cone(self, root: int) -> list[int]:
+        """The gates on which `root` depends, in order and ending with itself."""
+        needed, seen, waiting = {root}, {-1}, [root]
+        while waiting:
+            number = self.gates[waiting.pop()].sum
+            if number not in seen:
+                seen.add(number)
+                sources = [gate for gate, _ in self.sums[number].terms if gate not in needed]
+                self.budget.spend(1 + len(self.sums[number].terms))
+                needed.update(sources)
+                waiting += sources
+        return sorted(needed)
+
+    def _whole_between(self, form: Form, least: int, most: int) -> bool:
+        if form.scale != 1 or not all(self.gates[gate].whole for gate in form.terms):
+            return False
+        low, high = self.bounds(form)
+        return low >= least and high <= most
+
+    def _rounded(self, total: Sum, least: int) -> Form | None:
+        """A form with small weights that is at least 0 just where `total` reaches `least`.
+
+        Weights such as 1.002 and 0.997 hide the structure that a large table needs.
+        """
+        sizes = sorted(abs(weight) for _, weight in total.terms)
+        if len(sizes) < _WORTH_ROUNDING or sizes[-1] < 100:
+            return None
+        self._charge(3 * len(sizes), sizes[-1].bit_length())
+        smallest = [size for size in sizes if 20 * size > sizes[-1]]
+        smallest = [size for size in smallest if 2 * size < 3 * smallest[0]]
+        grain = sum(smallest) // len(smallest)
+        coarse, low, high = {}, 0, 0
+        for source, weight in total.terms:
+            gate, multiple = self.gates[source], (2 * weight + grain) // (2 * grain)
+            ends = [(weight - multiple * grain) * end for end in (gate.low, gate.high)]
+            low, high = low + min(ends), high + max(ends)
+            if multiple:
+                coarse[source] = multiple
+        enough = -((low - least) // grain)  # this many grains surely fire
+        return Form(coarse, -enough) if (enough - 1) * grain + high < least else None
+
+    def _sum(self, form: Form) -> tuple[int, int]:
+        """The stored sum of which the terms of `form` are a multiple, and that multiple."""
+        terms = tuple(sorted(form.terms.items()))
+        slope = gcd(*form.terms.values()) or 1
+        if terms and terms[0][1] < 0:
+            slope = -slope
+        if slope != 1:
+            terms = tuple([(gate, weight // slope) for gate, weight in terms])
+        number = self._sum_numbers.get(terms)
+        if number is None:
+            low = high = level = 0
+            whole, grade = True, Grade.PLAIN
+            for source, weight in terms:
+                gate = self.gates[source]
+                low += weight * (gate.low if weight > 0 else gate.high)
+                high += weight * (gate.high if weight > 0 else gate.low)
+                whole &= gate.whole
+                if gate.grade > grade:
+                    grade = gate.grade
+                if gate.level > level:
+                    level = gate.level
+            self._charge(10 + 2 * len(terms), (high - low).bit_length())
+            number = self._sum_numbers[terms] = len(self.sums)
+            self.sums.append(Sum(terms, low, high, whole, grade, level))
+        return number, slope
+
+    def _gate(
+        self, kind: str, sum_: int, slope: int, offset: int, divisor: int, low: int, high: int
+    ) -> int:
+        key = (kind, sum_, slope, offset, divisor)
+        number = self._gate_numbers.get(key)
+        if number is None:
+            total, own = self.sums[sum_], _GRADES.get(kind, Grade.PLAIN)
+            whole = kind == "step" or (total.whole and not own)
+            self.budget.spend(30)
+            number = self._gate_numbers[key] = len(self.gates)
+            self.gates.append(Gate(*key, low, high, whole, max(own, total.grade), total.level + 1))
+        return number
+
+    def _opaque_gate(self, form: Form) -> int:
+        # The divisor is new each time, so that no two unknown functions are taken for one.
+        return self._gate("opaque", self._sum(form)[0], 1, 0, len(self.gates), 0, 0)
+
+    def _charge(self, operations: int, bits: int) -> None:
+        """Long numbers pay for their memory, and for the quadratic time of a division."""
+        words = bits >> 6
+        self.budget.spend(operations * (2 + words + words * words // 100))
+
+
+_GRADES = {
+    **dict.fromkeys(("sigmoid", "tanh", "softplus", "sin"), Grade.SMOOTH),
+    "opaque": Grade.OPAQUE,
+}
+
+
+def negative(form: Form) -> Form:
+    return Form({gate: -weight for gate, weight in form.terms.items()}, -form.constant, form.scale)
+
+
+def complement(truth: Form) -> Form:
+    return Form({gate: -weight for gate, weight in truth.terms.items()}, 1 - truth.constant)

@@ -1,0 +1,1 @@
+"""Exact cell decomposition of the plane."""

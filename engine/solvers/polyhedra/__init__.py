@@ -1,0 +1,1 @@
+"""The largest value of a program over convex cells, in any dimension."""

@@ -1,0 +1,66 @@
+"""The worst error found so far, and the simplest input found at which it passes the tolerance."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from flint import fmpq
+
+from engine.lowering.programs import effort
+from engine.model.budget import Budget
+from engine.model.numbers import HALF
+from engine.solvers.intervals.intervals import End, Interval
+from engine.solvers.polyhedra.cells import Point
+
+
+@dataclass
+class Worst:
+    tolerance: fmpq
+    low: End = field(default_factory=fmpq)  # the error reaches or approaches this
+    high: End = field(default_factory=fmpq)  # and passes this in no part that is closed
+    output: int = 0
+    at: Point | None = None
+    reached: bool = False  # at that point itself, and not just in the limit
+    witness: Point | None = None
+    suspect: Point | None = None  # where the target may be undefined
+
+    @property
+    def floor(self) -> End:
+        """A part whose error stays at or below this can change neither verdict nor measure."""
+        return self.low if self.witness else min(self.low, self.tolerance)
+
+    def record(self, output: int, size: End, at: Point, *, reached: bool = True) -> None:
+        """The size of the error is at least `size` at a point, or in the limit there."""
+        better = size == self.low and (self.at is None or (reached and not self.reached))
+        if better or size > self.low:
+            self.low, self.output, self.at, self.reached = size, output, at, reached
+        if reached and size > self.tolerance:
+            self.offer(at)
+
+    def peak(self, output: int, size: Interval, at: Point, *, reached: bool) -> None:
+        self.record(output, size[0], at, reached=reached)
+        self.close(size[1])
+
+    def close(self, bound: End) -> None:
+        """A part of the domain is done with, and its error is at most `bound`."""
+        if bound > self.high:
+            self.high = bound
+
+    def offer(self, point: Point) -> None:
+        if self.witness is None or height(point) < height(self.witness):
+            self.witness = point
+
+    def approach(
+        self, error: Callable[..., fmpq], path: Callable[[fmpq], Point], budget: Budget
+    ) -> None:
+        """Finds a witness on a path whose error passes the tolerance in the limit, as t nears 0."""
+        t = HALF
+        while self.witness is None:
+            budget.spend(20 * effort(8 * t.height_bits()))
+            if abs(error(*path(t))) > self.tolerance:
+                self.offer(path(t))
+            t *= t
+
+
+def height(point: Point) -> int:
+    """How long a point is to write."""
+    return sum(x.p.bit_length() + 2 * x.q.bit_length() + (x.p < 0) for x in point)

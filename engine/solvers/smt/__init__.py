@@ -1,0 +1,1 @@
+"""Questions put to z3, under a limit that counts its steps."""

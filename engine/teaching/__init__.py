@@ -1,0 +1,1 @@
+"""Learning rules, constructions and reference answers: what labs and quizzes use."""
