@@ -10,7 +10,8 @@ from flint import fmpq
 
 from engine.evaluate import exact
 from engine.model import numbers
-from engine.model.network import Activation, Network, Signal, Unit
+from engine.model.activations import Activation
+from engine.model.network import Network, Signal, Unit
 from engine.teaching import hebb, novikoff, perceptron, sanger
 from engine.teaching.perceptron import Example
 

@@ -9,8 +9,9 @@ from engine.evaluate.arithmetic import activate
 from engine.language.equations import write_signal
 from engine.language.text import counted
 from engine.model import numbers
+from engine.model.activations import Activation
 from engine.model.errors import Rejected
-from engine.model.network import Activation, Network, Unit
+from engine.model.network import Network, Unit
 from engine.model.problem import Architecture, Gate, Problem
 
 _GATES: dict[Gate, Callable[[Sequence[int]], bool]] = {

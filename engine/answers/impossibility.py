@@ -10,8 +10,8 @@ from engine.language import expressions
 from engine.language.expressions import Scope
 from engine.language.text import counted, excerpt
 from engine.model import limits, numbers
+from engine.model.activations import THRESHOLDS
 from engine.model.errors import Rejected
-from engine.model.network import THRESHOLDS
 from engine.model.numbers import ONE, Unreadable
 from engine.model.problem import Problem
 

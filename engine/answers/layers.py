@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from engine.answers import architecture, arrays, wiring
 from engine.answers.arrays import Array
 from engine.language.text import counted, excerpt
+from engine.model.activations import Activation
 from engine.model.budget import Budget
 from engine.model.errors import Rejected
-from engine.model.network import Activation, Signal, Unit
+from engine.model.network import Signal, Unit
 from engine.model.numbers import ZERO
 from engine.model.problem import Problem
 

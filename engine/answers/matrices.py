@@ -12,8 +12,8 @@ from engine.language.equations import ACTIVATIONS
 from engine.language.expressions import Scope
 from engine.language.text import excerpt
 from engine.model import limits, numbers
+from engine.model.activations import Activation
 from engine.model.errors import Rejected
-from engine.model.network import Activation
 from engine.model.numbers import Unreadable
 from engine.model.problem import Problem
 

@@ -13,9 +13,10 @@ from engine.answers.arrays import Array
 from engine.language.affine import Sum
 from engine.language.text import excerpt
 from engine.model import numbers
+from engine.model.activations import Activation
 from engine.model.budget import Budget
 from engine.model.errors import Rejected
-from engine.model.network import Activation, Signal, Unit
+from engine.model.network import Signal, Unit
 from engine.model.numbers import ONE, ZERO
 
 _ACTIVATIONS: dict[str, Activation] = {

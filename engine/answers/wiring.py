@@ -13,8 +13,9 @@ from engine.language import tokens
 from engine.language.equations import too_many_units
 from engine.language.text import counted, excerpt
 from engine.model import limits, numbers
+from engine.model.activations import THRESHOLDS
 from engine.model.errors import Rejected
-from engine.model.network import THRESHOLDS, Network, Unit
+from engine.model.network import Network, Unit
 from engine.model.problem import Problem
 
 _GROWN_BITS = limits.bits(limits.GROWN_DIGITS)

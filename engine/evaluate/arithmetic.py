@@ -7,7 +7,7 @@ from typing import cast
 from flint import arb, fmpq
 
 from engine.model import limits
-from engine.model.network import Activation
+from engine.model.activations import Activation
 from engine.model.numbers import HALF, ONE, ZERO, Value
 from engine.model.syntax import Operator
 

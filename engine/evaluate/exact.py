@@ -10,9 +10,10 @@ from flint import arb, ctx, fmpq
 from engine.evaluate import polygons
 from engine.evaluate.arithmetic import Undefined, Unsure, activate, apply, magnitude, sign, truth
 from engine.model import limits, numbers
+from engine.model.activations import Activation
 from engine.model.budget import Budget
 from engine.model.errors import ProblemError, Undecided
-from engine.model.network import Activation, Network, Unit
+from engine.model.network import Network, Unit
 from engine.model.numbers import HALF, ONE, ZERO, Value
 from engine.model.problem import Problem
 from engine.model.syntax import Apply, Expression, Name, Number, Polygon

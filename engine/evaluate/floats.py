@@ -11,7 +11,8 @@ import numpy as np
 from flint import fmpq
 from numpy.typing import NDArray
 
-from engine.model.network import Activation, Network
+from engine.model.activations import Activation
+from engine.model.network import Network
 from engine.model.problem import Problem
 from engine.model.syntax import Expression, Name, Number, Operator, Polygon
 

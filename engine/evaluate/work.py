@@ -7,9 +7,10 @@ from functools import cached_property
 from flint import fmpq
 
 from engine.evaluate import exact
+from engine.model.activations import SMOOTH, THRESHOLDS
 from engine.model.budget import Budget
 from engine.model.errors import Undecided
-from engine.model.network import SMOOTH, THRESHOLDS, Network
+from engine.model.network import Network
 from engine.model.problem import Problem
 from engine.model.syntax import Apply, Expression, Polygon
 

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from engine.model.network import THRESHOLDS, Activation, Network, Signal, Unit
+from engine.model.activations import THRESHOLDS, Activation
+from engine.model.network import Network, Signal, Unit
 from engine.model.problem import Problem
 
 _OTHER_STEP: dict[Activation, Activation] = {"step": "strict_step", "strict_step": "step"}

@@ -9,8 +9,9 @@ from engine.language.affine import PlainSums, Sum
 from engine.language.expressions import Scope
 from engine.language.text import excerpt
 from engine.model import limits, numbers
+from engine.model.activations import Activation
 from engine.model.errors import Rejected, Undecided
-from engine.model.network import Activation, Network, Signal, Unit
+from engine.model.network import Network, Signal, Unit
 from engine.model.numbers import ONE, Unreadable
 from engine.model.syntax import Name
 

@@ -11,9 +11,9 @@ from engine.evaluate import arithmetic, polygons
 from engine.language import tokens
 from engine.language.text import excerpt, plain
 from engine.model import limits, numbers
+from engine.model.activations import Activation
 from engine.model.budget import Budget
 from engine.model.errors import Undecided
-from engine.model.network import Activation
 from engine.model.numbers import ONE, ZERO, Unreadable, Value
 from engine.model.syntax import Apply, Expression, Name, Number, Operator, Polygon
 

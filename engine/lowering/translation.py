@@ -8,8 +8,9 @@ from flint import fmpq
 
 from engine.lowering.algebra import Algebra
 from engine.lowering.programs import Atom, Form, combine, constant, effort
+from engine.model.activations import Activation
 from engine.model.budget import Budget
-from engine.model.network import Activation, Network
+from engine.model.network import Network
 from engine.model.numbers import HALF, ONE, ZERO
 from engine.model.syntax import LOGIC, Apply, Expression, Name, Number, Operator, Polygon
 

@@ -1,15 +1,11 @@
 """The one network type: every reader produces it, and every check and picture consumes it."""
 
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from flint import fmpq
 
-Activation = Literal[
-    "step", "strict_step", "sign", "linear", "relu", "abs", "sigmoid", "tanh", "softplus", "sin"
-]
-THRESHOLDS = frozenset({"step", "strict_step", "sign"})
-SMOOTH = frozenset({"sigmoid", "tanh", "softplus", "sin"})
+from engine.model.activations import SMOOTH, Activation
 
 
 class Signal(NamedTuple):
@@ -29,6 +25,7 @@ class Unit:
     bias: fmpq
     vetoes: tuple[Signal, ...] = ()
     line: int | None = field(default=None, compare=False)
+    parameters: tuple[fmpq, ...] = ()  # the activation's own numbers, such as a slope
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -5,7 +5,8 @@ from typing import Literal, NamedTuple
 
 from flint import fmpq
 
-from engine.model.network import Activation, Signal, Unit
+from engine.model.activations import Activation
+from engine.model.network import Signal, Unit
 from engine.model.syntax import Expression
 
 Kind = Literal["truth-table", "region", "tolerance", "sequence", "points"]

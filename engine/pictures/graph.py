@@ -4,7 +4,8 @@ from html import escape
 
 from engine.evaluate import exact
 from engine.language.text import counted
-from engine.model.network import THRESHOLDS, Network, Signal, Unit
+from engine.model.activations import THRESHOLDS
+from engine.model.network import Network, Signal, Unit
 from engine.model.numbers import HALF
 from engine.pictures import labels, wires
 from engine.pictures.layout import RADIUS, Layout, arrange

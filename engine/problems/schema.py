@@ -10,8 +10,8 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from engine.language.text import excerpt
 from engine.model import limits
+from engine.model.activations import Activation
 from engine.model.errors import ProblemError
-from engine.model.network import Activation
 from engine.model.problem import Construction, Gate, Kind
 
 

@@ -11,8 +11,9 @@ from flint import fmpq
 
 from engine.evaluate import exact
 from engine.model import numbers
+from engine.model.activations import Activation
 from engine.model.budget import Budget
-from engine.model.network import Activation, Network, Signal, Unit
+from engine.model.network import Network, Signal, Unit
 from engine.model.numbers import ONE, ZERO
 from engine.model.problem import Problem
 from engine.model.syntax import Apply, Expression, Polygon

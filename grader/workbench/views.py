@@ -17,8 +17,8 @@ from courses.errors import Refused
 from engine import pictures
 from engine.answers import architecture, read
 from engine.model import limits
+from engine.model.activations import Activation
 from engine.model.errors import Rejected
-from engine.model.network import Activation
 from grader.assignments import variants, visibility
 from grader.assignments.models import Problem
 from grader.grades import notices

@@ -14,9 +14,10 @@ from engine.kinds.region.judge import Judge
 from engine.kinds.region.outcome import Outcome, about, decimal
 from engine.lowering.translation import Translator
 from engine.model import numbers
+from engine.model.activations import SMOOTH
 from engine.model.budget import Budget
 from engine.model.errors import Undecided
-from engine.model.network import SMOOTH, Network
+from engine.model.network import Network
 from engine.model.problem import Problem
 from engine.solvers.planar.circuit import NotStraight
 from engine.solvers.smt.smtlib import is_linear

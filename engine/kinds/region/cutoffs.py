@@ -5,7 +5,8 @@ from dataclasses import replace
 from flint import arb, fmpq
 
 from engine.model import numbers
-from engine.model.network import THRESHOLDS, Network, Signal, Unit
+from engine.model.activations import THRESHOLDS
+from engine.model.network import Network, Signal, Unit
 
 # The open range of each activation that is strictly increasing.
 _RANGES = {"linear": (None, None), "sigmoid": (0, 1), "tanh": (-1, 1), "softplus": (0, None)}

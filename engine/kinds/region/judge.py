@@ -12,9 +12,10 @@ from engine.evaluate.work import Referee, attempt
 from engine.kinds.finding import Point
 from engine.lowering.programs import Program
 from engine.lowering.translation import Translator
+from engine.model.activations import THRESHOLDS
 from engine.model.budget import Budget
 from engine.model.errors import ProblemError, Undecided
-from engine.model.network import THRESHOLDS, Network, Unit
+from engine.model.network import Network, Unit
 from engine.model.numbers import HALF
 from engine.model.problem import Problem
 from engine.model.syntax import Apply, Expression, Number

@@ -17,9 +17,10 @@ from engine.kinds import credit
 from engine.kinds.finding import Finding, Point
 from engine.kinds.sequence import invariants
 from engine.model import numbers
+from engine.model.activations import THRESHOLDS
 from engine.model.budget import Budget
 from engine.model.errors import Undecided
-from engine.model.network import THRESHOLDS, Network
+from engine.model.network import Network
 from engine.model.problem import Problem
 from engine.model.syntax import LOGIC, Apply
 from engine.solvers.discrete import rows

@@ -13,9 +13,10 @@ from flint import fmpq, fmpq_mat
 from engine.evaluate.work import attempt
 from engine.language.equations import write_signal
 from engine.lowering import judgement
+from engine.model.activations import THRESHOLDS
 from engine.model.budget import Budget
 from engine.model.errors import Undecided
-from engine.model.network import THRESHOLDS, Network, Signal
+from engine.model.network import Network, Signal
 from engine.model.numbers import ONE, midpoint
 from engine.model.problem import Problem
 from engine.model.syntax import LOGIC, Apply, Expression, Name, Number

@@ -11,9 +11,10 @@ from typing import Literal, NamedTuple
 from flint import fmpq
 
 from engine.model import numbers
+from engine.model.activations import Activation
 from engine.model.budget import Budget
 from engine.model.errors import Undecided
-from engine.model.network import Activation, Network, Signal, Unit
+from engine.model.network import Network, Signal, Unit
 from engine.model.syntax import LOGIC, Apply, Expression, Name, Number, Polygon
 from engine.solvers.planar.cells import Bounds, Line, cost, whole
 from engine.solvers.planar.convex import convex_pieces

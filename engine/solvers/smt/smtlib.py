@@ -10,9 +10,10 @@ from functools import reduce
 from flint import fmpq
 
 from engine.language.equations import write_signal
+from engine.model.activations import Activation
 from engine.model.budget import Budget
 from engine.model.errors import Undecided
-from engine.model.network import Activation, Network
+from engine.model.network import Network
 from engine.model.syntax import Apply, Expression, Name, Number, Polygon
 from engine.solvers.planar.cells import Line
 from engine.solvers.planar.convex import convex_pieces

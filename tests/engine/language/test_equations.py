@@ -8,9 +8,10 @@ import engine
 from engine import answers
 from engine.language import equations, expressions
 from engine.language.affine import PlainSums, Sum
+from engine.model.activations import Activation
 from engine.model.budget import Budget
 from engine.model.errors import Rejected
-from engine.model.network import Activation, Network, Signal, Unit
+from engine.model.network import Network, Signal, Unit
 from engine.model.numbers import Unreadable
 from tests.engine.examples import XOR, problem, read, rejection
 
