@@ -15,7 +15,7 @@ FEATURES = [
         "courses.lectures",
         "courses.labs",
         "courses.quizzes",
-        "grader.assignments",
+        "grader.overview",
         "grader.submissions",
         "grader.workbench",
         "grader.queue",

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.db import models
 
-from courses.templatetags import formatting
+from courses import wording
 
 # A load that changes one of these says so, since grades or deadlines follow.
 POLICY = {
@@ -61,9 +61,9 @@ def told(value: Any) -> str:
         case bool():
             return "yes" if value else "no"
         case datetime():
-            return formatting.when(value)
+            return wording.when(value)
         case Decimal():
-            return formatting.points(value)
+            return wording.points(value)
         case Editable():
             return str(getattr(value, "title", value))
     return str(value)

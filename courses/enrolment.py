@@ -6,8 +6,8 @@ from zoneinfo import ZoneInfo
 
 from django.db import models
 
-from courses.accounts.models import User
 from courses.editable import Editable
+from courses.users import User
 
 
 def new_secret() -> str:

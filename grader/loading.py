@@ -12,9 +12,9 @@ from django.utils import timezone
 from pydantic import Field
 
 import courses
+from courses.authoring.folder import Folder, Points, Slug, Spec, Title, Zone
 from courses.enrolment import Course
 from courses.errors import Refused
-from courses.folder import Folder, Points, Slug, Spec, Title, Zone
 from courses.lectures import loading as lectures
 from courses.polls import loading as polls
 from courses.polls.marks import CATEGORY as POLL_CATEGORY

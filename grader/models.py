@@ -2,8 +2,8 @@
 
 import grader.assignments.models
 import grader.grades.models
+import grader.ledger
 import grader.queue.models
 import grader.regrades.models
 import grader.review.models
-import grader.submissions.models
 import grader.workbench.models  # noqa: F401

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from django.db import connection, transaction
 
-from courses.folder import Folder
+from courses.authoring.folder import Folder
 from courses.polls import loading as polls
 from courses.quizzes import loading as quizzes
 

@@ -6,8 +6,8 @@ from django.test import Client
 from rest_framework.test import APIClient
 
 from courses.accounts import tokens
-from courses.accounts.models import User
 from courses.enrolment import Course, Membership
+from courses.users import User
 
 PASSWORD = "a sample password"
 _numbers = count(1)

@@ -8,9 +8,10 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from courses.accounts import passwords, tokens
-from courses.accounts.models import Token, User
+from courses.accounts.models import Token
 from courses.api import validated
 from courses.enrolment import Role
+from courses.users import User
 
 
 class EnrolmentSerializer(serializers.Serializer[Any]):

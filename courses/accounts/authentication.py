@@ -5,7 +5,8 @@ from django.http import HttpRequest
 from rest_framework import authentication, exceptions
 
 from courses.accounts import passwords, tokens
-from courses.accounts.models import Token, User
+from courses.accounts.models import Token
+from courses.users import User
 
 
 class PasswordBackend(ModelBackend):

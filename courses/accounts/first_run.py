@@ -7,9 +7,9 @@ from django.utils.crypto import constant_time_compare, salted_hmac
 
 from courses import audit
 from courses.accounts import identity, links, passwords
-from courses.accounts.models import User
 from courses.enrolment import Course, Membership, Role
 from courses.errors import Conflict
+from courses.users import User
 
 
 def setup_path() -> str | None:

@@ -12,9 +12,9 @@ from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 from django.db.models import Q, QuerySet
 
-from courses.accounts.models import User
 from courses.enrolment import Membership
 from courses.errors import Refused
+from courses.users import User
 from engine.language.text import excerpt
 
 

@@ -15,9 +15,10 @@ from django.urls import reverse
 from django.utils import timezone
 
 from courses.accounts import identity, passwords, tokens
-from courses.accounts.models import Link, User
+from courses.accounts.models import Link
 from courses.enrolment import Membership, Role
 from courses.errors import Refused
+from courses.users import User
 
 INVITATION_LIFE = timedelta(days=21)
 RESET_LIFE = timedelta(days=1)

@@ -16,8 +16,9 @@ from django.utils import timezone
 
 from courses import rates
 from courses.accounts import identity, links
-from courses.accounts.models import Letter, User
+from courses.accounts.models import Letter
 from courses.errors import Refused
+from courses.users import User
 
 log = logging.getLogger(__name__)
 

@@ -8,8 +8,8 @@ from django.http import HttpRequest, HttpResponse
 
 from courses import rates
 from courses.accounts import identity
-from courses.accounts.models import User
 from courses.errors import Refused
+from courses.users import User
 
 KNOWN_BROWSER = "known_browser"
 TOO_MANY = "Too many wrong passwords. Wait a few minutes, or use “Forgot your password?”."

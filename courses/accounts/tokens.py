@@ -3,8 +3,9 @@
 import hashlib
 import secrets
 
-from courses.accounts.models import Token, User
+from courses.accounts.models import Token
 from courses.errors import Refused
+from courses.users import User
 
 MAX_TOKENS = 200
 

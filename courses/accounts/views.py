@@ -13,10 +13,10 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from courses.accounts import first_run, forms, links, mail, passwords, tokens
-from courses.accounts.models import User
 from courses.enrolment import Course
 from courses.errors import Refused
 from courses.forms import refusals, show
+from courses.users import User
 
 form_page = require_http_methods(["GET", "HEAD", "POST"])
 

@@ -7,9 +7,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from courses import markup
+from courses.authoring import markup
+from courses.authoring.folder import Folder, Opening, Spec
 from courses.enrolment import Course
-from courses.folder import Folder, Opening, Spec
 from courses.labs import catalogue
 from courses.lectures import figures, script
 from courses.lectures.models import Lecture

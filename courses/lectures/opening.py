@@ -9,7 +9,7 @@ from courses import audit
 from courses.enrolment import Membership
 from courses.errors import Refused
 from courses.lectures.models import Lecture
-from courses.templatetags.formatting import when
+from courses.wording import when
 
 
 class OpeningForm(forms.Form):

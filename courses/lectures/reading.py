@@ -8,7 +8,7 @@ from django.http import HttpRequest
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString, mark_safe
 
-from courses import markup
+from courses.authoring import markup
 from courses.enrolment import Membership
 from courses.labs import catalogue
 from courses.lectures import figures, script

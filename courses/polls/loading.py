@@ -7,8 +7,8 @@ from typing import Annotated
 
 from pydantic import Field
 
+from courses.authoring.folder import Folder, Points, Slug, Title
 from courses.enrolment import Course
-from courses.folder import Folder, Points, Slug, Title
 from courses.polls.models import Hall, Poll
 from courses.questions import keys
 from courses.questions.types import Holder

@@ -10,8 +10,8 @@ from django.utils.html import escape
 from django.utils.safestring import SafeString
 from pydantic import AfterValidator, Field
 
+from courses.authoring.folder import Spec
 from courses.errors import Refused
-from courses.folder import Spec
 
 # One of {"choices": [id]}, {"text": str} and {"cells": [[str]]}.
 Answer = dict[str, Any]

@@ -9,9 +9,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator
 
-from courses import markup
+from courses.authoring import markup
+from courses.authoring.folder import Spec
 from courses.errors import Refused
-from courses.folder import Spec
 from courses.questions.base import Answer, Bar, Judged, Judgement, Prose, Question, Wording
 from engine.language.text import excerpt
 

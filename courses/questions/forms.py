@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.utils.html import format_html
 
-from courses import markup
+from courses.authoring import markup
 from courses.questions.choices import Choices
 from courses.questions.models import Asked
 from courses.questions.numeric import Table

@@ -6,9 +6,9 @@ from typing import Any, Self
 
 from pydantic import ConfigDict, ValidationError, model_validator
 
-from courses import markup
+from courses.authoring import markup
+from courses.authoring.folder import Spec
 from courses.errors import Refused
-from courses.folder import Spec
 from courses.questions.base import Question
 from courses.questions.choices import OneChoice, SeveralChoices
 from courses.questions.network import NetworkQuestion

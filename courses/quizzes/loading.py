@@ -7,8 +7,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from courses.authoring.folder import Deadline, Folder, Opening, Points, Slug, Spec, Title
 from courses.enrolment import Course
-from courses.folder import Deadline, Folder, Opening, Points, Slug, Spec, Title
 from courses.questions import keys
 from courses.questions.base import Prose
 from courses.questions.types import Holder

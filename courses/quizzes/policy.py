@@ -12,7 +12,7 @@ from courses.enrolment import Membership
 from courses.errors import Refused
 from courses.questions import keys
 from courses.quizzes.models import Item, Quiz
-from courses.templatetags.formatting import when
+from courses.wording import when
 
 DATES = ("opens_at", "due_at")
 

@@ -7,10 +7,11 @@ from django.db import transaction
 
 from courses import audit, rates
 from courses.accounts import identity, mail, passwords
-from courses.accounts.models import Letter, User
+from courses.accounts.models import Letter
 from courses.enrolment import Course, Membership
 from courses.errors import Refused
 from courses.roster import entries
+from courses.users import User
 
 _ALPHABET = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # nothing that looks like something else
 _TOO_MANY = "Too many wrong codes. Wait ten minutes, then try again."

@@ -7,11 +7,11 @@ from django.shortcuts import redirect
 
 from courses import rates
 from courses.accounts import links
-from courses.accounts.models import User
 from courses.accounts.views import enter, form_page
 from courses.enrolment import Course
 from courses.forms import refusals, show
 from courses.roster import codes, forms
+from courses.users import User
 
 
 @form_page

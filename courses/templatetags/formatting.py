@@ -2,34 +2,20 @@
 
 import json
 import re
-from datetime import datetime
-from decimal import Decimal
 
 from django import template
-from django.utils import timezone
 from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 
-from courses import markup
+from courses import wording
+from courses.authoring import markup
 from engine.pictures.svg import Picture
 
 register = template.Library()
 register.filter("markdown", markup.render)
 register.filter("inline_markdown", markup.inline)
-
-
-@register.filter
-def when(moment: datetime | None) -> str:
-    """A moment in the course's time zone, which it names."""
-    if moment is None:
-        return ""
-    local = timezone.localtime(moment)
-    return f"{local:%a} {local.day} {local:%b %Y, %H:%M %Z}"
-
-
-@register.filter
-def points(value: Decimal | None) -> str:
-    return "" if value is None else f"{Decimal(value).normalize():f}"
+register.filter("when", wording.when)
+register.filter("points", wording.points)
 
 
 @register.filter

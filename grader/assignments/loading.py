@@ -10,8 +10,8 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 import engine
+from courses.authoring.folder import Deadline, Folder, Opening, Points, Slug, Spec, Title
 from courses.enrolment import Course
-from courses.folder import Deadline, Folder, Opening, Points, Slug, Spec, Title
 from grader.assignments.models import Assignment, Category, Counts, Problem, Verdicts
 
 PROVED_SEEDS = range(5)

@@ -6,7 +6,8 @@ from django.db import models
 from django.utils import timezone
 
 from courses.editable import Editable
-from courses.enrolment import Course
+from courses.enrolment import Course, Membership
+from courses.schedule.models import Decision
 
 
 class Category(Editable):
@@ -92,3 +93,10 @@ class ProblemVersion(models.Model):
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["problem", "number"], name="one_version"),)
+
+
+class Extension(Decision):
+    member = models.ForeignKey(Membership, models.CASCADE, related_name="extensions")
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="extensions")
+    until = models.DateTimeField(null=True)
+    extra_attempts = models.PositiveSmallIntegerField(default=0)

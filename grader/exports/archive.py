@@ -10,7 +10,7 @@ from django.utils.text import slugify
 
 from courses import spreadsheets
 from courses.enrolment import Course, Role
-from grader.submissions.models import Submission
+from grader.ledger import Submission
 
 BATCH = 50  # answers in memory at once, each of which may be a large file
 INDEX = ["file", "login", "email", "name", "problem", "received", "outcome", "score", "uploaded_as"]

@@ -7,7 +7,7 @@ from decimal import Decimal
 from courses.enrolment import Course, Membership
 from courses.errors import Refused
 from courses.spreadsheets import Cell
-from courses.templatetags.formatting import points
+from courses.wording import points
 from grader.exports import sheets
 from grader.exports.platforms import END_OF_LINE, Platform
 from grader.gradebook import students

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from courses.enrolment import Course
 from courses.spreadsheets import Cell
-from courses.templatetags.formatting import points
+from courses.wording import points
 from grader.gradebook import students
 from grader.gradebook.columns import Column, columns, value
 from grader.grades import records

@@ -8,7 +8,7 @@ from courses.enrolment import Membership, Role
 from courses.errors import Refused
 from grader.exports import filling, tables
 from grader.exports.platforms import PLATFORMS
-from grader.regrades import regrades
+from grader.queue import superseded
 from grader.review import inbox
 
 SALT = "export"
@@ -36,7 +36,7 @@ def export(request: HttpRequest, member: Membership) -> HttpResponse:
     context = {
         "form": form,
         "waiting": len(inbox.items(member.course)),
-        "stale": regrades.stale(member.course),
+        "stale": superseded.stale(member.course),
     }
     return render(request, "exports/export.html", context, status=400 if form.errors else 200)
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 
+from courses.wording import points
 from grader.grades import states
 from grader.grades.records import Scheme
 from grader.grades.scoring import ZERO, AssignmentGrade, ProblemGrade
@@ -54,3 +55,8 @@ def value(grade: Grade) -> Decimal | str | None:
     """What a cell holds: points, the reason why there are none, or nothing while work is open."""
     state = grade.state
     return None if state == states.OPEN else states.WORDS.get(state, grade.points)
+
+
+def cell(grade: Grade) -> str:
+    shown = value(grade)
+    return points(shown) if isinstance(shown, Decimal) else shown or "–"

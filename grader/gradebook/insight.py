@@ -14,7 +14,7 @@ from grader.gradebook import students
 from grader.grades import records, states
 from grader.grades.scoring import ProblemGrade, rounded
 from grader.grades.standing import standings
-from grader.submissions.models import Submission
+from grader.ledger import Submission
 
 BANDS = ("0", "under 25%", "25 to 49%", "50 to 74%", "75 to 99%", "full points")
 TRIES = ("1", "2", "3", "4", "5 or more", "not proved yet")

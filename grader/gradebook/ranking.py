@@ -15,12 +15,13 @@ from django.utils import timezone
 
 from courses.enrolment import Membership
 from courses.errors import Refused
+from grader.assignments.models import Extension
+from grader.assignments.terms import shift
 from grader.gradebook.columns import columns, value
-from grader.grades.models import Extension, MarkRuling, Ruling
+from grader.grades.models import MarkRuling, Ruling
 from grader.grades.records import Scheme
 from grader.grades.standing import Standing, standings
-from grader.grades.terms import shift
-from grader.submissions.models import Status, Submission
+from grader.ledger import Status, Submission
 
 KEPT = timedelta(days=7)
 

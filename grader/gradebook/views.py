@@ -10,12 +10,11 @@ from courses import access
 from courses.enrolment import Membership, Role
 from grader.assignments import visibility
 from grader.gradebook import book, insight, students
-from grader.gradebook.columns import Column
+from grader.gradebook.columns import Column, cell
 from grader.grades import records, states
 from grader.grades.scoring import AssignmentGrade, ProblemGrade
 from grader.grades.standing import Standing
-from grader.regrades import regrades
-from grader.templatetags.grading import cell
+from grader.queue import superseded
 
 
 @dataclass(frozen=True)
@@ -54,7 +53,7 @@ def gradebook(request: HttpRequest, member: Membership) -> HttpResponse:
         ],
         "sections": students.sections(course),
         "assignments": read.scheme.assignments,
-        "stale": regrades.stale(course),
+        "stale": superseded.stale(course),
     }
     return render(request, "gradebook/gradebook.html", context)
 
@@ -62,7 +61,7 @@ def gradebook(request: HttpRequest, member: Membership) -> HttpResponse:
 @access.page(Role.ASSISTANT)
 def insights(request: HttpRequest, member: Membership) -> HttpResponse:
     course = member.course
-    counts, stale = insight.progress(course), regrades.stale(course)
+    counts, stale = insight.progress(course), superseded.stale(course)
     assignments = {
         assignment: [(p, *counts.get(p.pk, (0, 0)), stale.get(p.pk)) for p in problems]
         for assignment, problems in records.scheme(course, marks=False).assignments.items()
@@ -79,7 +78,7 @@ def problem_insight(request: HttpRequest, member: Membership, problem: str) -> H
         "problem": found,
         "insight": insight.of(found, request.GET.get("section", "")),
         "sections": students.sections(member.course),
-        "stale": found.pk in regrades.stale(member.course),
+        "stale": found.pk in superseded.stale(member.course),
     }
     return render(request, "gradebook/insight.html", context)
 

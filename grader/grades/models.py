@@ -1,20 +1,11 @@
 """What staff decide about a grade. Rows are only added, and the latest of each kind holds."""
 
 from django.db import models
-from django.utils import timezone
 
 from courses.enrolment import Membership
-from grader.assignments.models import Assignment, Problem
-from grader.submissions.models import Submission
-
-
-class Decision(models.Model):
-    actor = models.ForeignKey(Membership, models.SET_NULL, null=True, related_name="+")
-    created_at = models.DateTimeField(default=timezone.now)
-    reason = models.TextField(blank=True)
-
-    class Meta:
-        abstract = True
+from courses.schedule.models import Decision
+from grader.assignments.models import Problem
+from grader.ledger import Submission
 
 
 class Ruling(Decision):
@@ -39,13 +30,6 @@ class MarkRuling(Decision):
     key = models.CharField(max_length=120)  # of the column, such as "quiz:history"
     points = models.DecimalField(max_digits=7, decimal_places=2, null=True)
     excused = models.BooleanField(default=False)
-
-
-class Extension(Decision):
-    member = models.ForeignKey(Membership, models.CASCADE, related_name="extensions")
-    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="extensions")
-    until = models.DateTimeField(null=True)
-    extra_attempts = models.PositiveSmallIntegerField(default=0)
 
 
 class Seen(models.Model):

@@ -14,7 +14,7 @@ from django.urls import reverse
 
 from courses.enrolment import Membership
 from courses.errors import Conflict
-from courses.templatetags.formatting import points
+from courses.wording import points
 from grader.assignments.models import Category
 from grader.grades import states
 from grader.grades.models import Seen

@@ -15,10 +15,10 @@ from courses.enrolment import Course, Membership
 from courses.marks import Marks
 from courses.polls import marks as polls
 from courses.quizzes import marks as quizzes
-from grader.assignments.models import Assignment, Category, Problem
-from grader.grades.models import Extension, MarkRuling, Ruling
-from grader.grades.terms import Terms, extend
-from grader.submissions.models import Submission
+from grader.assignments.models import Assignment, Category, Extension, Problem
+from grader.assignments.terms import Terms, extend
+from grader.grades.models import MarkRuling, Ruling
+from grader.ledger import Submission
 
 FEW = 200  # up to this many people are read by id, and more by course
 SCORE_PLACES = 6  # as a Result stores it

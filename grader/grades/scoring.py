@@ -7,10 +7,10 @@ from decimal import ROUND_HALF_UP, Decimal
 from zoneinfo import ZoneInfo
 
 from grader.assignments.models import Assignment, Counts, Problem
-from grader.grades import arithmetic, states
+from grader.assignments.terms import Terms, days_late
+from grader.grades import explanations, states
 from grader.grades.models import Ruling
 from grader.grades.records import Attempt, Record
-from grader.grades.terms import Terms, days_late
 
 ZERO, CENT = Decimal("0.00"), Decimal("0.01")
 LATEST = Counts.LATEST.value  # a member of an enum is slow to look up for every grade
@@ -46,7 +46,7 @@ class ProblemGrade:
 
     @property
     def explanation(self) -> list[str]:
-        return arithmetic.of_problem(self)
+        return explanations.of_problem(self)
 
 
 @dataclass(slots=True)

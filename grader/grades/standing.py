@@ -10,11 +10,11 @@ from django.utils import timezone
 
 from courses.enrolment import Membership
 from courses.marks import Marks
+from grader.assignments.terms import extend, shift
 from grader.grades import records, states, totals
 from grader.grades.models import MarkRuling
 from grader.grades.records import Record, Scheme
 from grader.grades.scoring import ZERO, AssignmentGrade, ProblemGrade, Work, rounded
-from grader.grades.terms import extend, shift
 
 
 @dataclass(slots=True)

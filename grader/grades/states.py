@@ -1,5 +1,7 @@
 """Where a grade stands. Only the first three have points."""
 
+from grader import ledger
+
 GRADED = "graded"
 MISSING = "missing"  # nothing handed in by the deadline: zero
 OPEN = "open"  # nothing handed in, and not yet due: zero, but not in the running total
@@ -19,7 +21,7 @@ UNKNOWN = (HIDDEN, REVIEW, PENDING)
 ALL = (*UNKNOWN, GRADED, MISSING, OPEN, EXCUSED)
 
 # Outcomes of an attempt.
-SCORED = frozenset({"proved", "refuted"})
+SCORED = ledger.SCORED
 IN_THE_QUEUE = frozenset({"queued", "running"})
 NO_VERDICT = frozenset({"undecided", "failed"})
 

@@ -13,8 +13,8 @@ from django.utils.text import slugify
 from rest_framework.utils.encoders import JSONEncoder
 
 from courses import audit, rates
-from courses.accounts.models import User
 from courses.enrolment import Membership
+from courses.users import User
 from grader.grades.api import StandingSerializer
 from grader.grades.standing import standing
 from grader.privacy import records

@@ -11,9 +11,10 @@ from courses.enrolment import Membership
 from courses.polls.models import SelfPacedAnswer, Vote
 from courses.questions.models import Asked
 from courses.quizzes.models import Attempt, Response
-from grader.grades.models import Extension, MarkRuling, Ruling, Seen
+from grader.assignments.models import Extension
+from grader.grades.models import MarkRuling, Ruling, Seen
+from grader.ledger import Result
 from grader.review.models import RegradeRequest
-from grader.submissions.models import Result
 from grader.workbench.models import Draft
 
 

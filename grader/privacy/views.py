@@ -9,9 +9,9 @@ from django.views.decorators.http import require_GET
 
 from courses import access
 from courses.accounts.forms import TYPED_AS_IS
-from courses.accounts.models import User
 from courses.enrolment import Membership, Role
 from courses.forms import refusals, show
+from courses.users import User
 from grader.privacy import erasure, export
 
 

@@ -6,8 +6,8 @@ from datetime import timedelta
 from django.db.models import Max, Q
 from django.utils import timezone
 
+from grader.ledger import Status
 from grader.queue.models import UNFINISHED, Job
-from grader.submissions.models import Status
 
 PROMPT_WINDOW = 64  # messages that may be on their way at once
 PATIENT_WINDOW = 16

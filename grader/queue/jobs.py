@@ -19,9 +19,8 @@ import engine
 from courses.errors import Refused
 from grader.assignments import variants
 from grader.assignments.models import ProblemVersion
+from grader.ledger import Result, Status, Submission
 from grader.queue.models import PROMPT, UNFINISHED, Job
-from grader.regrades.models import Regrade
-from grader.submissions.models import Result, Status, Submission
 
 LEASE = timedelta(seconds=10)
 HEARTBEAT_SECONDS = 1
@@ -32,12 +31,12 @@ OUT_OF_MEMORY = "The check ran out of memory."
 logger = logging.getLogger(__name__)
 
 
-def enqueue_regrade(regrade: Regrade, submissions: Iterable[Submission]) -> None:
+def enqueue_regrade(regrade_id: int, submissions: Iterable[Submission]) -> None:
     """One job for each submission, against the current version of its problem."""
-    versions = ProblemVersion.objects.filter(problem__course_id=regrade.course_id)
+    versions = ProblemVersion.objects.filter(problem__course__regrades=regrade_id)
     current = dict(versions.order_by("number").values_list("problem_id", "pk"))
     jobs = [
-        Job(regrade=regrade, submission_id=each.pk, version_id=current[each.problem_id])
+        Job(regrade_id=regrade_id, submission_id=each.pk, version_id=current[each.problem_id])
         for each in submissions
     ]
     Job.objects.bulk_create(jobs, batch_size=1000)

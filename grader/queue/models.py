@@ -2,8 +2,7 @@ from django.db import models
 from django.utils import timezone
 
 from grader.assignments.models import ProblemVersion
-from grader.regrades.models import Regrade
-from grader.submissions.models import Result, Status, Submission
+from grader.ledger import Result, Status, Submission
 
 UNFINISHED = (Status.QUEUED, Status.RUNNING)
 # The jobs that go first. The rest, slow checks and regrades, use the time that these leave.
@@ -16,7 +15,7 @@ class Job(models.Model):
     submission = models.ForeignKey(Submission, models.CASCADE, related_name="jobs")
     version = models.ForeignKey(ProblemVersion, models.CASCADE, related_name="+")
     # A regrade's jobs wait for fresh work, and their results count only once it is applied.
-    regrade = models.ForeignKey(Regrade, models.CASCADE, null=True, related_name="jobs")
+    regrade = models.ForeignKey("grader.Regrade", models.CASCADE, null=True, related_name="jobs")
     status = models.CharField(max_length=8, choices=Status, default=Status.QUEUED)
     created_at = models.DateTimeField(default=timezone.now)
     dispatched_at = models.DateTimeField(null=True)

@@ -7,8 +7,8 @@ from django.db.models import Count, Exists, OuterRef, Q
 from django.utils import timezone
 
 from courses.enrolment import Course
+from grader.ledger import Status
 from grader.queue.models import UNFINISHED, Job
-from grader.submissions.models import Status
 
 STALLED_AFTER = timedelta(minutes=1)
 MOST_FAILURES_SHOWN = 50

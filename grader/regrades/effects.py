@@ -8,7 +8,7 @@ from decimal import Decimal
 from django.utils import timezone
 
 from courses.enrolment import Membership
-from courses.templatetags.formatting import points
+from courses.wording import points
 from grader.assignments.models import Problem
 from grader.gradebook import students
 from grader.grades import records, states
@@ -16,8 +16,8 @@ from grader.grades.models import Ruling
 from grader.grades.records import Attempt
 from grader.grades.scoring import ZERO, ProblemGrade
 from grader.grades.standing import derive
+from grader.ledger import Status
 from grader.regrades.models import Regrade
-from grader.submissions.models import Status
 
 
 @dataclass(frozen=True)

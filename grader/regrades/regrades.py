@@ -3,28 +3,23 @@
 from dataclasses import dataclass
 
 from django.db import transaction
-from django.db.models import Count, Exists, F, OuterRef, Q, Subquery
+from django.db.models import Count, OuterRef, Subquery
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from courses import audit
 from courses.enrolment import Course, Membership
 from courses.errors import Conflict, Refused
-from grader.assignments.models import ProblemVersion
+from grader.ledger import Status, Submission
 from grader.queue import jobs
-from grader.queue.models import UNFINISHED, Job
+from grader.queue.models import UNFINISHED
+from grader.queue.superseded import SUPERSEDED
 from grader.regrades import effects
 from grader.regrades.models import Regrade
 from grader.review import rulings
-from grader.submissions.models import Result, Status, Submission
 
 LISTED = 20
 STATES = ("checking", "ready", "failed", "outdated", "applied", "discarded")
-SUPERSEDED = ProblemVersion.objects.filter(
-    Exists(
-        ProblemVersion.objects.filter(problem=OuterRef("problem"), number__gt=OuterRef("number"))
-    )
-)
 
 
 @dataclass(frozen=True)
@@ -60,7 +55,7 @@ def start(
     if not work.exists():
         raise Refused("Nothing there has been checked yet, so there is nothing to regrade.")
     regrade = Regrade.objects.create(course=course, actor=actor, subject=title, reason=reason)
-    jobs.enqueue_regrade(regrade, work.only("problem"))
+    jobs.enqueue_regrade(regrade.pk, work.only("problem"))
     audit.record(actor, "regrade", f"Started a regrade of {title}.", reason=reason)
     return regrade
 
@@ -129,22 +124,6 @@ def discard(*, actor: Membership, regrade: Regrade) -> None:
     regrade.save()
     regrade.jobs.filter(status=Status.QUEUED).delete()
     audit.record(actor, "regrade", f"Discarded the regrade of {regrade.subject}.")
-
-
-def stale(course: Course) -> dict[int, int]:
-    """By problem: how many of the students' results come from an older version of it."""
-    older = list(SUPERSEDED.filter(problem__course=course).values_list("pk", flat=True))
-    results = Result.objects.filter(
-        version__in=older,
-        submission__result=F("pk"),
-        submission__member__in=course.members.students(),
-    )
-    # A regrade may rightly leave a rejected answer as it was.
-    regraded = Job.objects.filter(
-        submission=OuterRef("submission"), status=Status.DONE, regrade__applied_at__isnull=False
-    ).exclude(version__in=older)
-    counted = results.filter(~Q(verdict="rejected") | ~Exists(regraded))
-    return dict(counted.values_list("submission__problem").annotate(Count("id")))
 
 
 def _check_ready(regrade: Regrade, skip_failed: bool) -> None:

@@ -9,16 +9,17 @@ from courses import access
 from courses.enrolment import Membership, Role
 from courses.errors import Refused
 from grader.grades import records
+from grader.ledger import Status
+from grader.queue import superseded
 from grader.regrades import effects, regrades
 from grader.regrades.api import StartRegradeSerializer
-from grader.submissions.models import Status
 
 PAGE_SIZE = 100
 
 
 @access.page(Role.ASSISTANT)
 def listing(request: HttpRequest, member: Membership) -> HttpResponse:
-    stale = regrades.stale(member.course)
+    stale = superseded.stale(member.course)
     scheme = records.scheme(member.course, marks=False)
     context = {
         "assignments": scheme.assignments,

@@ -8,10 +8,9 @@ from rest_framework.response import Response
 
 from courses.api import CourseView, validated
 from courses.enrolment import Membership, Role
-from grader.assignments import visibility
+from grader.assignments import terms, visibility
 from grader.assignments.models import Assignment
 from grader.gradebook import students
-from grader.grades import terms
 from grader.review import extensions, inbox, log, marks, requests, rulings
 from grader.review import serializers as shapes
 from grader.review.models import RegradeRequest

@@ -7,10 +7,10 @@ from django.db import transaction
 from courses import audit
 from courses.enrolment import Membership
 from courses.errors import Conflict, Refused
-from courses.templatetags.formatting import when
+from courses.wording import when
 from engine.language.text import counted
+from grader.assignments import terms
 from grader.assignments.models import Assignment
-from grader.grades import terms
 from grader.review.rulings import check_revision
 
 MAX_DAYS = 365

@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 
 from courses.errors import Refused
-from courses.templatetags.formatting import points
+from courses.wording import points
 from grader.grades import states
 from grader.grades.scoring import ProblemGrade
 from grader.review import extensions, rulings

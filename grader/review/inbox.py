@@ -11,9 +11,9 @@ from courses import audit
 from courses.enrolment import Course, Membership
 from grader.assignments.models import Problem
 from grader.grades.models import Ruling
+from grader.ledger import Result, Status, Submission
 from grader.queue import jobs
 from grader.review.models import RegradeRequest
-from grader.submissions.models import Result, Status, Submission
 
 TITLES = {
     "request": "Regrade request",

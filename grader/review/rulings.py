@@ -10,7 +10,7 @@ from django.db import transaction
 from courses import audit
 from courses.enrolment import Membership
 from courses.errors import Conflict, Refused
-from courses.templatetags.formatting import points, when
+from courses.wording import points, when
 from grader.assignments.models import Problem
 from grader.grades import states
 from grader.grades.models import Decision, MarkRuling, Ruling

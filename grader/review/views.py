@@ -13,11 +13,11 @@ from django.utils.http import urlencode
 from courses import access
 from courses.enrolment import Membership, Role
 from courses.errors import Conflict, Refused
-from courses.templatetags.formatting import points
-from grader.assignments import visibility
+from courses.wording import points
+from grader.assignments import terms, visibility
 from grader.assignments.models import Problem
 from grader.gradebook import students
-from grader.grades import terms, views
+from grader.grades import views
 from grader.grades.scoring import ProblemGrade
 from grader.grades.standing import standing
 from grader.review import extensions, marks, rulings

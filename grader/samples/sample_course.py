@@ -9,8 +9,9 @@ from django.utils import timezone
 
 from courses.accounts import tokens
 from courses.accounts.hashers import Argon2
-from courses.accounts.models import Token, User
+from courses.accounts.models import Token
 from courses.enrolment import Course, Membership, Role
+from courses.users import User
 from grader import loading
 from grader.samples import sample_work
 

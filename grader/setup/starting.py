@@ -8,15 +8,15 @@ from django.db import IntegrityError, transaction
 
 from courses import audit, rates, times
 from courses.accounts import identity
-from courses.accounts.models import User
+from courses.authoring.folder import SLUG
 from courses.enrolment import Course, Membership, Role
 from courses.errors import Conflict, Refused
-from courses.folder import SLUG
 from courses.lectures import loading as lectures
 from courses.polls import loading as polls
 from courses.quizzes import loading as quizzes
+from courses.users import User
 from grader import loading
-from grader.grades import terms
+from grader.assignments import terms
 from grader.setup import policy, uploads
 
 MAX_SHIFT_DAYS = 3660

@@ -7,11 +7,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from courses import access
-from courses.accounts.models import User
 from courses.accounts.views import form_page
 from courses.enrolment import Membership, Role
 from courses.errors import Refused
 from courses.forms import refusals, show
+from courses.users import User
 from grader.assignments.models import Category
 from grader.setup import forms, kept, policy, starting
 

@@ -14,9 +14,9 @@ from courses import access
 from courses.api import CourseView, validated
 from courses.enrolment import Membership
 from grader.assignments import visibility
+from grader.ledger import Status, Submission
 from grader.queue import jobs
 from grader.submissions import answers, display, submissions
-from grader.submissions.models import Status, Submission
 
 PAGE = 200
 

@@ -11,9 +11,8 @@ from engine.pictures.svg import Picture
 from engine.preview import preview
 from grader.assignments import variants
 from grader.assignments.models import Problem
-from grader.grades import states
+from grader.ledger import SCORED, Submission
 from grader.queue import jobs
-from grader.submissions.models import Submission
 
 MOST_SHOWN = 20_000  # characters of an answer that a page prints
 WORDS = {
@@ -79,7 +78,7 @@ def _pictures(viewer: Membership, submission: Submission, shown: dict[str, Any])
     """Drawn when looked at, since most of a term's results never are."""
     result = submission.result
     assert result is not None
-    compare = result.verdict in states.SCORED or compares(viewer, submission.problem)
+    compare = result.verdict in SCORED or compares(viewer, submission.problem)
     key = f"pictures:{result.pk}:{result.created_at.timestamp()}:{compare}"
     if (pictures := cache.get(key)) is None:
         problem = variants.draw(result.version, submission.seed)

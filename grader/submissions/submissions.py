@@ -11,14 +11,14 @@ from django.utils import timezone
 from courses import rates
 from courses.enrolment import Membership
 from courses.errors import Conflict, Refused, TooFast
-from courses.templatetags.formatting import when
+from courses.wording import when
 from engine.language.text import counted
 from engine.model import limits
 from grader.assignments import variants
 from grader.assignments.models import Problem
-from grader.grades.terms import Terms, terms
+from grader.assignments.terms import Terms, terms
+from grader.ledger import Status, Submission
 from grader.queue.models import UNFINISHED, Job
-from grader.submissions.models import Status, Submission
 
 MOST_PER_MINUTE = 1_200
 MOST_WAITING = 500

@@ -1,13 +1,11 @@
 """What other features' pages need in order to show grades."""
 
-from decimal import Decimal
 from typing import Any
 
 from django import template
 
 from courses.enrolment import Membership
 from courses.quizzes.models import Quiz
-from courses.templatetags.formatting import points
 from grader.gradebook import columns
 from grader.grades import notices, records
 from grader.grades.models import MarkRuling
@@ -16,6 +14,7 @@ from grader.grades.standing import MarkGrade, Standing, standing, standings
 from grader.review.models import RegradeRequest
 
 register = template.Library()
+register.filter("cell", columns.cell)
 
 
 @register.simple_tag
@@ -42,9 +41,3 @@ def with_quiz_grades(quiz: Quiz, rows: list[tuple[Any, ...]]) -> list[tuple[Any,
     found = standings(records.scheme(quiz.course), [row[0] for row in rows])
     grades = [own.marks.get(f"quiz:{quiz.slug}") for _, own in found]
     return [(*row, grade) for row, grade in zip(rows, grades, strict=True)]
-
-
-@register.filter
-def cell(grade: columns.Grade) -> str:
-    value = columns.value(grade)
-    return points(value) if isinstance(value, Decimal) else value or "–"

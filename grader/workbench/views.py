@@ -21,11 +21,11 @@ from engine.model.activations import Activation
 from engine.model.errors import Rejected
 from grader.assignments import variants, visibility
 from grader.assignments.models import Problem
+from grader.assignments.terms import days_late, terms
 from grader.grades import notices
 from grader.grades.standing import standing
-from grader.grades.terms import days_late, terms
+from grader.ledger import Submission
 from grader.submissions import answers, display, submissions
-from grader.submissions.models import Submission
 from grader.workbench import board, drafts, previews
 
 MOST_LISTED = 50

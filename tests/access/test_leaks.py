@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from courses.questions import keys
 from courses.quizzes import attempts, policy
-from grader.submissions.models import Result
+from grader.ledger import Result
 from tests.access import world as planted
 from tests.access.rules import RULES
 from tests.grader.grading.term import rule

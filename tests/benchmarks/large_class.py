@@ -14,10 +14,11 @@ from django.utils import timezone
 
 import engine
 from courses.accounts import tokens
-from courses.accounts.models import User
 from courses.enrolment import Membership
-from grader.grades.models import Extension, Ruling
-from grader.submissions.models import Result, Submission
+from courses.users import User
+from grader.assignments.models import Extension
+from grader.grades.models import Ruling
+from grader.ledger import Result, Submission
 from tests import people, work
 
 ASSIGNMENTS, PROBLEMS, SUBMISSIONS = 6, 5, 50  # problems in each; submissions by each student

@@ -10,7 +10,7 @@ from django.db import connection
 
 from courses.enrolment import Course
 from grader.backups import files, schema
-from grader.submissions.models import Submission
+from grader.ledger import Submission
 from tests import work
 from tests.grader.grading.term import exported
 

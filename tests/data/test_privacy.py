@@ -7,13 +7,14 @@ from django.apps import apps
 from django.db.models import CASCADE
 from django.urls import reverse
 
-from courses.accounts.models import Letter, Link, Token, User
+from courses.accounts.models import Letter, Link, Token
 from courses.enrolment import Membership
+from courses.users import User
+from grader.ledger import Submission
 from grader.privacy import records
 from grader.queue import jobs
 from grader.queue.models import Job
 from grader.submissions import submissions
-from grader.submissions.models import Submission
 from tests import work
 from tests.data import sample
 from tests.grader.grading.term import exported, url

@@ -6,7 +6,7 @@ from itertools import combinations_with_replacement, pairwise, product
 import pytest
 
 import engine
-from courses import markup
+from courses.authoring import markup
 from engine.evaluate import exact
 from engine.pictures import timing
 from engine.preview import preview

@@ -8,9 +8,9 @@ from django.db import transaction
 
 from config import service
 from courses.audit import LogEntry
+from courses.authoring.folder import SLUG
 from courses.enrolment import Course
 from courses.errors import Refused
-from courses.folder import SLUG
 from grader import loading
 
 

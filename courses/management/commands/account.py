@@ -5,9 +5,9 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db.models import Q
 
 from courses.accounts import identity, links
-from courses.accounts.models import User
 from courses.enrolment import Course
 from courses.errors import Refused
+from courses.users import User
 
 
 class Command(BaseCommand):

@@ -7,7 +7,8 @@ from django.test import Client
 from rest_framework.test import APIClient
 
 from courses.accounts import first_run
-from courses.accounts.models import Token, User
+from courses.accounts.models import Token
+from courses.users import User
 from tests.courses.accounts.steps import CHOSEN, add, courses_of, link_for, sign_in, use
 from tests.people import PASSWORD, make_course, make_member, signed_in, with_token
 

@@ -5,7 +5,7 @@ from django.test import Client
 from rest_framework.test import APIClient
 
 from courses.accounts import mail
-from courses.accounts.models import User
+from courses.users import User
 from tests.courses.accounts.steps import (
     add,
     call,

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from django.db import transaction
 
-from courses.folder import Folder
+from courses.authoring.folder import Folder
 from courses.lectures import loading
 from courses.polls import loading as poll_loading
 

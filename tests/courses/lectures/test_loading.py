@@ -2,7 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from courses.folder import Folder
+from courses.authoring.folder import Folder
 from courses.lectures import loading
 from tests.courses.lectures.folders import load, write
 from tests.people import make_course

@@ -7,8 +7,8 @@ from django.test import Client
 
 from courses import spreadsheets
 from courses.roster import entries
-from grader.grades.models import Extension
-from grader.submissions.models import Submission
+from grader.assignments.models import Extension
+from grader.ledger import Submission
 from tests.courses.accounts.steps import add, call, courses_of, enrol, new_code, sign_in, use
 from tests.people import PASSWORD, make_member, signed_in, with_token
 from tests.work import RIGHT, WRONG, hand_in, make_assignment, make_problem

@@ -6,7 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from courses.accounts.models import User
+from courses.users import User
 from tests.courses.accounts.steps import add, call, courses_of, link_for, sign_in, upload, use
 from tests.people import make_member, signed_in
 from tests.work import RIGHT, hand_in, make_assignment, make_problem

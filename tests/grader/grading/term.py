@@ -8,12 +8,12 @@ from zoneinfo import ZoneInfo
 
 from django.urls import reverse
 
-from grader.grades import terms
+from grader.assignments import terms
 from grader.grades.standing import standing
+from grader.ledger import Result, Submission
 from grader.queue import jobs
 from grader.regrades import regrades
 from grader.review import extensions, rulings
-from grader.submissions.models import Result, Submission
 from tests.people import with_token
 
 NEW_YORK = ZoneInfo("America/New_York")

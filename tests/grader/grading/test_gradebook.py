@@ -3,8 +3,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from engine.feedback import slips
+from grader.assignments.models import Extension
 from grader.gradebook import book
-from grader.grades.models import Extension
 from grader.queue import jobs
 from grader.regrades import regrades
 from tests.grader.grading.term import EARLY, exported, late, rule, scored, url

@@ -6,7 +6,8 @@ from django.utils import timezone
 
 from courses.errors import Refused
 from courses.marks import Marks
-from grader.grades import records, terms
+from grader.assignments import terms
+from grader.grades import records
 from grader.grades.standing import derive, standing
 from tests.grader.grading.term import DUE, EARLY, NEW_YORK, extend, grade, late, rule, scored, url
 from tests.people import signed_in, with_token

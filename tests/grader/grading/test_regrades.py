@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from courses.errors import Conflict
-from grader.queue import jobs
+from grader.queue import jobs, superseded
 from grader.regrades import effects, regrades
 from grader.review import inbox
 from grader.submissions import submissions
@@ -53,7 +53,7 @@ def test_a_regrade_touches_only_its_subject(student, instructor, xor):
         new_version(problem, OR)
     regrades.apply(actor=instructor, regrade=checked_again(instructor, problem="xor"))
     assert (grade(student, xor).points, grade(student, other).points) == (10, 0)
-    assert regrades.stale(student.course) == {other.pk: 1}
+    assert superseded.stale(student.course) == {other.pk: 1}
 
 
 def test_a_regrade_that_is_discarded_or_overtaken_cannot_be_applied(student, instructor, xor):
@@ -93,7 +93,7 @@ def test_a_rejected_answer_takes_its_new_verdict_only_if_that_raises_the_score(
     regrades.apply(actor=instructor, regrade=checked_again(instructor, problem="xor"))
     assert grade(student, problem).points == grade(classmate, problem).points == 10
     assert submissions.allowance(student, problem, EARLY).attempts_left == 1
-    assert regrades.stale(student.course) == {}
+    assert superseded.stale(student.course) == {}
 
 
 @pytest.mark.parametrize("body", [{}, {"problem": "xor"}, {"problem": "xor", "submission": 1}])
@@ -118,9 +118,9 @@ def test_a_mended_problem_is_flagged_until_regraded_even_if_all_was_rejected(
 ):
     scored(student, xor, "rejected")
     new_version(xor, XOR)
-    assert regrades.stale(student.course) == {xor.pk: 1}
+    assert superseded.stale(student.course) == {xor.pk: 1}
     regrades.apply(actor=instructor, regrade=checked_again(instructor, problem="xor"))
-    assert regrades.stale(student.course) == {}
+    assert superseded.stale(student.course) == {}
 
 
 def test_the_preview_names_an_override_that_would_hold_a_grade_down(

@@ -5,7 +5,7 @@ from threading import Barrier
 import pytest
 from django.db import connection
 
-from grader.grades import terms
+from grader.assignments import terms
 from grader.queue import jobs
 from tests.grader.grading.term import DUE, EARLY, grade, late, rule, scored, url
 from tests.people import make_member, signed_in, with_token

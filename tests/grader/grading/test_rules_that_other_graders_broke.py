@@ -9,7 +9,7 @@ import pytest
 
 import engine
 from courses.errors import Conflict
-from grader.grades import terms
+from grader.assignments import terms
 from grader.grades.standing import standing
 from grader.regrades import regrades
 from tests.grader.grading.term import (

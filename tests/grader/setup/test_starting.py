@@ -6,8 +6,8 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from courses import archives
-from courses.accounts.models import User
 from courses.enrolment import Course
+from courses.users import User
 from grader.setup import uploads
 from tests.grader.setup.folders import FOLDER
 from tests.people import make_member, signed_in, with_token

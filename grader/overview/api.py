@@ -12,8 +12,8 @@ from courses import spreadsheets
 from courses.api import CourseView, validated
 from engine.answers import architecture
 from grader.assignments import variants, visibility
-from grader.assignments.overview import overview
 from grader.grades.standing import standing
+from grader.overview.overview import overview
 from grader.submissions import answers, submissions
 
 

@@ -1,7 +1,7 @@
 from django.urls import path
 
-from grader.assignments import api as endpoints
-from grader.assignments import views
+from grader.overview import api as endpoints
+from grader.overview import views
 
 pages = [
     path("courses/<slug:course>/", views.home, name="course"),

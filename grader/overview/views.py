@@ -5,8 +5,8 @@ from django.shortcuts import redirect, render
 from courses import access
 from courses.enrolment import Membership, Role
 from courses.polls import live
-from grader.assignments import overview
 from grader.grades.standing import standing
+from grader.overview import overview
 
 
 @access.page()
@@ -21,7 +21,7 @@ def home(request: HttpRequest, member: Membership) -> HttpResponse:
         "has_begun": any(each.started for row in rows for each in row.problems),
         "open_polls": live.open_polls(member.course),
     }
-    return render(request, "assignments/home.html", context)
+    return render(request, "overview/home.html", context)
 
 
 @access.page(Role.STUDENT, "POST")

@@ -6,6 +6,8 @@ from django.utils import timezone
 from courses.enrolment import Membership
 from grader.assignments.models import Problem, ProblemVersion
 
+SCORED = frozenset({"proved", "refuted"})  # the verdicts that come with a score
+
 
 class Status(models.TextChoices):
     QUEUED = "queued"

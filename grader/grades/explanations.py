@@ -3,7 +3,7 @@
 from decimal import Decimal
 from typing import TYPE_CHECKING
 
-from courses.templatetags.formatting import points
+from courses.wording import points
 from engine.language.text import counted
 from grader.assignments.models import Counts
 from grader.grades import states

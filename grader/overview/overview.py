@@ -10,9 +10,9 @@ from django.utils import timezone
 from courses.enrolment import Membership
 from courses.quizzes import listing
 from grader.assignments.models import Assignment, Counts, Problem
+from grader.assignments.terms import Terms, days_late, terms
 from grader.grades import states
 from grader.grades.standing import MarkGrade, Standing
-from grader.grades.terms import Terms, days_late, terms
 from grader.submissions import display, submissions
 
 NOT_STARTED = ("quiet", "Not started")

@@ -18,7 +18,8 @@ from pydantic import (
     ValidationInfo,
 )
 
-from courses import faults, times
+from courses import times
+from courses.authoring import faults
 from engine.language.text import decode, excerpt
 
 MAX_FILE_BYTES = 8 * 2**20

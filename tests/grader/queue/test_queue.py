@@ -75,7 +75,7 @@ def test_fresh_work_goes_ahead_of_a_regrade_that_was_sent_first(
     course, student, classmate, problem
 ):
     old = hand_in(student, problem, RIGHT)
-    jobs.enqueue_regrade(Regrade.objects.create(course=course), [old])
+    jobs.enqueue_regrade(Regrade.objects.create(course=course).pk, [old])
     [bulk] = sent()
     fresh = queued(classmate, problem)
     assert sent() == [fresh.pk]

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from courses import markup
+from courses.authoring import markup
 
 
 def tags(html):

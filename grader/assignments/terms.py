@@ -8,8 +8,7 @@ from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from courses.enrolment import Membership
-from grader.assignments.models import Assignment
-from grader.grades.models import Extension
+from grader.assignments.models import Assignment, Extension
 
 
 @dataclass(frozen=True)

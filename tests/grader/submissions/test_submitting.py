@@ -8,9 +8,9 @@ from django.utils import timezone
 
 from courses.errors import Refused
 from engine.model import limits
+from grader.ledger import Submission
 from grader.queue import jobs
 from grader.submissions import submissions
-from grader.submissions.models import Submission
 from tests.people import make_course, make_member, signed_in, with_token
 from tests.work import CASES, RIGHT, UNREADABLE, WRONG, hand_in, make_assignment, make_problem
 

@@ -5,7 +5,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
-from grader.submissions.models import Result, Submission
+from grader.ledger import Result, Submission
 from grader.workbench import previews
 from tests.people import signed_in, with_token
 from tests.work import CASES, RIGHT, WRONG, hand_in, make_assignment, make_problem

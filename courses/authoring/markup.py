@@ -14,7 +14,7 @@ from markdown_it.renderer import RendererHTML
 from markdown_it.token import Token
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-from courses import formulas
+from courses.authoring import formulas
 
 # Browsers never break a formula across lines, and this many symbols may not fit a phone's.
 _WIDE = 18
