@@ -7,6 +7,7 @@ UNPACKED_BYTES = 20_000_000
 PARTS = 2_000  # arrays in a file, members of an archive, nodes of an ONNX graph
 UNITS = 20_000
 CONNECTIONS = 100_000
+BUILT_CONNECTIONS = 300_000  # of layers that a method needs as single units
 NAME_LENGTH = 64
 NESTING = 50
 DELAY = 64
