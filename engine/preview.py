@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from flint import fmpq
 
-from engine import answers, pictures
+from engine import answers, catalogue, pictures
 from engine.answers import architecture
 from engine.evaluate import exact
 from engine.evaluate.work import Referee
@@ -50,7 +50,7 @@ def preview(
     problem: Problem, answer: str | bytes, *, probe: Probe | None = None, compare: bool = True
 ) -> Preview:
     """Without `compare`, nothing in the result tells right from wrong."""
-    problem = replace(problem, held_out=())
+    problem = problem.but(held_out=())
     try:
         reading = answers.read(problem, answer)
     except Rejected as error:
@@ -91,14 +91,14 @@ def preview(
     return replace(
         shown,
         diagram=pictures.diagram(network, trace, ticks[-1] if trace else None),
-        behaviour=pictures.behaviour(problem, network, ticks, compare=compare),
+        behaviour=catalogue.behaviour(problem, network, ticks, compare=compare),
     )
 
 
 def _ticks(problem: Problem, probe: Probe) -> Ticks:
     """The probe, with a sensible value for each input that it leaves out or blank."""
     given = {name: probe[name] for name in problem.inputs if probe.get(name) not in (None, "", [])}
-    if problem.kind != "sequence":
+    if not problem.timed:
         point = {name: _usual(problem, place) for place, name in enumerate(problem.inputs)}
         scope = expressions.Scope()
         return (point | {name: _value(problem, name, v, scope) for name, v in given.items()},)
@@ -112,7 +112,7 @@ def _ticks(problem: Problem, probe: Probe) -> Ticks:
 
 
 def _usual(problem: Problem, place: int) -> fmpq:
-    if problem.kind == "truth-table":
+    if problem.traits.inputs == "rows":
         return problem.values[0]
     if problem.points:
         return problem.points[0].inputs[place]
@@ -130,7 +130,7 @@ def _value(problem: Problem, name: str, typed: object, scope: expressions.Scope)
         value = expressions.constant(plain(typed).strip(), scope)
     except numbers.Unreadable as error:
         raise numbers.Unreadable(f"{name}: {error}") from None
-    if problem.kind == "truth-table" and value not in problem.values:
+    if problem.traits.inputs == "rows" and value not in problem.values:
         allowed = " or ".join(map(numbers.typed, problem.values))
         raise numbers.Unreadable(f"{name} is {excerpt(typed)}, but in this table it is {allowed}.")
     return value
@@ -147,6 +147,6 @@ def _bits(name: str, typed: str | list[str]) -> str:
 
 
 def _written(problem: Problem, ticks: Ticks) -> dict[str, str | list[str]]:
-    if problem.kind == "sequence":
+    if problem.timed:
         return {name: [str(point[name]) for point in ticks] for name in problem.inputs}
     return {name: numbers.typed(value) for name, value in ticks[0].items()}

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from flint import arb, fmpq
 
-from engine import pictures
+from engine import catalogue
 from engine.evaluate.exact import Replay
 from engine.feedback.slips import Slip
 from engine.kinds.finding import Point
@@ -65,8 +65,8 @@ class Verdict:
     def picture(self) -> Picture:
         """The network beside the target with the failing input marked, or the target alone."""
         if self.network is None:
-            return pictures.target(self.problem)
-        return pictures.behaviour(self.problem, self.network, self.witness)
+            return catalogue.target(self.problem)
+        return catalogue.behaviour(self.problem, self.network, self.witness)
 
     def __repr__(self) -> str:
         return f"<Verdict {self.verdict}: {self.message}>"
@@ -97,7 +97,7 @@ class Verdict:
         if self.replay is None:
             return None
         ticks = {name: [show(tick[name]) for tick in self.witness] for name in self.problem.inputs}
-        timed = self.problem.kind == "sequence"
+        timed = self.problem.timed
         return {
             "input": {name: values if timed else values[-1] for name, values in ticks.items()},
             "got": _shown(self.replay.got),

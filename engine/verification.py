@@ -3,13 +3,12 @@
 import logging
 from dataclasses import replace
 
-from engine import answers
+from engine import answers, catalogue
 from engine.answers import Reading, architecture
 from engine.evaluate import exact
 from engine.feedback import slips
 from engine.kinds import impossibility
 from engine.kinds.finding import Finding
-from engine.kinds.table import CHECKS
 from engine.model.budget import FULL, Budget
 from engine.model.errors import Rejected, Undecided
 from engine.model.problem import Problem
@@ -43,7 +42,7 @@ def verify(problem: Problem, answer: str | bytes, *, steps: int = FULL) -> Verdi
 
 
 def _judge(problem: Problem, reading: Reading, budget: Budget) -> Verdict:
-    network, check = reading.network, CHECKS[problem.kind]
+    network, check = reading.network, catalogue.entry(problem.kind).check
     if network:
         finding = check(problem, network, budget)
     else:

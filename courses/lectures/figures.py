@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import engine
-from engine import pictures
+from engine import catalogue, pictures
 from engine.kinds.finding import Point
 from engine.language import equations
 from engine.model.errors import Rejected, Undecided
@@ -15,9 +15,11 @@ from engine.pictures.svg import Picture
 _Witness = tuple[Point, ...]
 VIEWS: dict[str, Callable[[engine.Problem, Network, _Witness], Picture]] = {
     "diagram": lambda problem, network, witness: pictures.diagram(network),
-    "behaviour": pictures.behaviour,
-    "output": lambda problem, network, witness: pictures.behaviour(problem, network, compare=False),
-    "target": lambda problem, network, witness: pictures.target(problem),
+    "behaviour": catalogue.behaviour,
+    "output": lambda problem, network, witness: catalogue.behaviour(
+        problem, network, compare=False
+    ),
+    "target": lambda problem, network, witness: catalogue.target(problem),
 }
 REFUTED, NO_EQUATIONS = "refuted", "no-equations"
 

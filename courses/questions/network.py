@@ -19,7 +19,7 @@ from courses.questions.base import (
     Wording,
     typed_text,
 )
-from engine import pictures
+from engine import catalogue, pictures
 from engine.answers import architecture, read
 from engine.language import equations
 from engine.model import budget
@@ -36,7 +36,7 @@ _PLACES = threading.BoundedSemaphore(2)
 
 @lru_cache(maxsize=64)
 def _target(source: str, seed: int) -> Picture:
-    return pictures.target(prover.parsed(source, seed))
+    return catalogue.target(prover.parsed(source, seed))
 
 
 class NetworkQuestion(Question):

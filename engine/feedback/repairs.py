@@ -10,6 +10,7 @@ from flint import fmpq
 from engine.model.activations import THRESHOLDS, Activation
 from engine.model.network import Network, Signal, Unit
 from engine.model.problem import Problem
+from engine.model.terms import RegionTerms
 
 _OTHER_STEP: dict[Activation, Activation] = {"step": "strict_step", "strict_step": "step"}
 _SQUASHING = frozenset({"sigmoid", "tanh"})
@@ -82,7 +83,7 @@ def _ties(tied: list[Unit], problem: Problem) -> Iterator[Repair]:
     for unit in tied:
         does = "stays silent" if unit.activation == "strict_step" else "fires"
         landing = f"the sum of `{unit.name}` lands exactly on its threshold, where it {does}."
-        when = "During this sequence" if problem.kind == "sequence" else "At this input"
+        when = "During this sequence" if problem.timed else "At this input"
         # On whole numbers, `> 5` is `>= 6`. Whoever counts with `>=` more likely miscounted.
         counting = unit.bias < 0 and all(weight == 1 for weight in unit.weights.values())
         if unit.activation == "step" and counting:
@@ -102,7 +103,7 @@ def _all_ties(problem: Problem, network: Network, tied: set[str]) -> Iterator[Re
             if name and activation in THRESHOLDS and len(units) > 1:
                 message = f"{landing}, as do others elsewhere. Decide which way a tie should go."
                 yield Repair("tie", name, message, [_tie_broken(u).applied() for u in units])
-            elif name and activation in _SQUASHING and problem.kind != "tolerance":
+            elif name and activation in _SQUASHING and not problem.traits.measured:
                 message = (
                     f"{landing}, where a {activation} is only halfway up, however steep it is. "
                     "Keep every sum clear of its threshold."
@@ -119,7 +120,7 @@ def _least_weight(unit: Unit) -> fmpq:
 def _complements(problem: Problem, network: Network) -> Iterator[Repair]:
     binary = THRESHOLDS | _SQUASHING
     outputs = [u for u in network.units if u.name in network.outputs and u.activation in binary]
-    if problem.kind == "region" and len(network.units) == 1:
+    if isinstance(problem.terms, RegionTerms) and len(network.units) == 1:
         return  # a lone half-plane is better said to face the wrong way
     for unit in outputs:
         message = f"`{unit.name}` is the complement of its target: on and off are swapped."

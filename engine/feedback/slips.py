@@ -12,8 +12,7 @@ from engine.answers import Reading
 from engine.evaluate.work import Referee, attempt
 from engine.feedback.repairs import Edit, repairs
 from engine.feedback.trials import Trial
-from engine.kinds.finding import Finding
-from engine.kinds.table import Check
+from engine.kinds.finding import Check, Finding
 from engine.model.budget import Budget
 from engine.model.network import Network, Unit
 from engine.model.problem import Problem
@@ -46,7 +45,7 @@ def find(
     if network is None or not finding.witness:
         return None
     # Whether a repair would pass the held-out points is not for a student to know.
-    problem = replace(problem, held_out=(), partial_credit=fmpq(0))
+    problem = problem.but(held_out=(), partial_credit=fmpq(0))
     with attempt(budget, _TRIAL_STEPS + _CHECK_STEPS) as share:
         return _search(problem, network, finding, check, share)
     return None

@@ -46,7 +46,7 @@ class Trial:
                 changes = [self._change(edit, *trace[edit.unit.name]) for trace in self.traces]
                 if all(change == 0 for _, change in changes) and not edit.unit.vetoes:
                     return not self.replay.wrong
-                return self.referee.problem.kind == "sequence" or self._spread(edit, *changes[0])
+                return self.referee.problem.timed or self._spread(edit, *changes[0])
         except arithmetic.Unsure:
             return True
 

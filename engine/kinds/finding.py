@@ -1,8 +1,13 @@
 """What a check reports. A check is `check(problem, network, budget) -> Finding`."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from flint import fmpq
+
+from engine.model.budget import Budget
+from engine.model.network import Network
+from engine.model.problem import Problem
 
 Point = dict[str, fmpq]
 
@@ -21,3 +26,6 @@ class Finding:
     progress_reason: str = ""
     # Figures on held-out points, which a student sees only once grades are released.
     held_out: dict[str, int | str] = field(default_factory=dict)
+
+
+Check = Callable[[Problem, Network, Budget], Finding]

@@ -62,7 +62,7 @@ def _check_multiples(problem: Problem, left: Side, right: Side, budget: Budget) 
 
 def _check_sides(problem: Problem, left: Side, right: Side, budget: Budget) -> None:
     labels: dict[Inputs, list[Sequence[exact.Value]]] = {}
-    if problem.kind == "points":
+    if problem.traits.goal == "labels":
         budget.spend(3 * len(problem.points) * len(problem.inputs))
         for row in problem.points:
             labels.setdefault(row.inputs, []).append(row.outputs)
@@ -95,7 +95,7 @@ def _roles(
     budget: Budget,
 ) -> set[bool]:
     """True if every unit that is allowed must fire at this input, False if it must be silent."""
-    if problem.kind == "points":
+    if problem.traits.goal == "labels":
         if inputs not in labels:
             raise _Fault(
                 f"{_written(inputs)} is not one of the points shown, so nothing says what the "

@@ -21,7 +21,8 @@ from engine.language.text import counted
 from engine.model.budget import Budget
 from engine.model.errors import Undecided
 from engine.model.network import Network
-from engine.model.problem import LabelledPoint, Problem
+from engine.model.problem import Problem
+from engine.model.terms import LabelledPoint
 from engine.solvers.discrete import translation
 from engine.solvers.discrete.bulk import Bulk, Unsuitable, line
 from engine.solvers.discrete.circuit import Circuit

@@ -1,23 +1,30 @@
 """A problem as the checks see it: parsed, validated, and with its variant drawn."""
 
-from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from collections.abc import Sequence
+from dataclasses import MISSING, dataclass, field, fields, replace
+from functools import cached_property
+from typing import Any, Generic, Literal, TypeVar, assert_never
 
 from flint import fmpq
 
 from engine.model.activations import Activation
-from engine.model.network import Signal, Unit
-from engine.model.syntax import Expression
+from engine.model.network import Network, Signal, Unit
+from engine.model.numbers import ONE, ZERO
+from engine.model.syntax import LOGIC, Apply, Expression, Name, Number
+from engine.model.terms import (
+    BITS,
+    Construction,
+    Domain,
+    Kind,
+    LabelledPoint,
+    Terms,
+    Traits,
+    record,
+)
 
-Kind = Literal["truth-table", "region", "tolerance", "sequence", "points"]
 Gate = Literal["and", "or", "not", "nand", "nor"]
-Construction = Literal["truth-table", "polygons", "staircase", "one-unit"]
 Slot = tuple[str, Signal | None]  # a unit's weight on a signal, or its bias
-
-
-class LabelledPoint(NamedTuple):
-    inputs: tuple[fmpq, ...]
-    outputs: tuple[fmpq, ...]
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -45,26 +52,53 @@ class Architecture:
     gates: tuple[Gate, ...] = ()
     clocked: bool = False
     frozen: Frozen | None = None
+    min_depth: int | None = None
+    layers: tuple[int, ...] = ()
+    max_parameters: int | None = None
 
 
-@dataclass(frozen=True)
+class _Term(Generic[T]):
+    """One of a kind's own keys as an attribute of every problem, with its value on the others."""
+
+    def __init__(self, otherwise: T) -> None:
+        self.otherwise = otherwise
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, problem: "Problem | None", owner: type) -> T:
+        if problem is None:
+            return self.otherwise
+        value: T = getattr(problem.terms, self._name, problem.spare.get(self._name, self.otherwise))
+        problem.__dict__[self._name] = value  # which is found before this descriptor from now on
+        return value
+
+
+# The arguments after `outputs`, for callers that give them by position.
+_POSITIONS = (
+    "target", "where", "domain", "values", "tolerance", "margin", "cutoff", "state", "points",
+    "held_out", "accuracy", "architecture", "partial_credit", "statement", "starter", "hints",
+    "solution", "construction", "varied",
+)  # fmt: skip
+
+
+@dataclass(frozen=True, init=False)
 class Problem:
+    """What all kinds share, and `terms`, the record of what this kind alone states.
+
+    A term can also be read, given to the constructor or replaced by its own name.
+    """
+
     title: str
     kind: Kind
     inputs: tuple[str, ...]
     outputs: tuple[str, ...]
+    terms: Terms
     # Except in a sequence problem, targets and `where` mention inputs alone.
     target: dict[str, Expression] = field(default_factory=dict)
     where: Expression | None = None
-    domain: dict[str, tuple[fmpq, fmpq]] = field(default_factory=dict)
-    values: tuple[fmpq, ...] = (fmpq(0), fmpq(1))
-    tolerance: fmpq = field(default_factory=fmpq)
-    margin: fmpq | None = None
     cutoff: fmpq | None = None
-    state: dict[str, Expression] = field(default_factory=dict)
-    points: tuple[LabelledPoint, ...] = field(default=(), repr=False)
-    held_out: tuple[LabelledPoint, ...] = field(default=(), repr=False)
-    accuracy: fmpq = field(default_factory=lambda: fmpq(1))
+    classes: int | None = None  # the one output is a class number below this
     architecture: Architecture = Architecture()
     partial_credit: fmpq = field(default_factory=fmpq)  # the most that a refuted answer earns
     statement: str = ""
@@ -74,3 +108,103 @@ class Problem:
     solution: str = field(default="", repr=False)
     construction: Construction | None = None
     varied: bool = False
+    # Terms of other kinds that a caller has set. A problem file never has any.
+    spare: dict[str, Any] = field(default_factory=dict, repr=False)
+
+    domain = _Term[Domain]({})
+    values = _Term[tuple[fmpq, ...]](BITS)
+    tolerance = _Term(ZERO)
+    margin = _Term[fmpq | None](None)
+    state = _Term[dict[str, Expression]]({})
+    ticks = _Term[int | None](None)
+    points = _Term[Sequence[LabelledPoint]](())
+    held_out = _Term[Sequence[LabelledPoint]](())
+    accuracy = _Term(ONE)
+    mean_squared_error = _Term[fmpq | None](None)
+    claim = _Term[Expression | None](None)
+
+    def __init__(
+        self,
+        title: str,
+        kind: Kind,
+        inputs: tuple[str, ...],
+        outputs: tuple[str, ...],
+        *positional: Any,
+        **given: Any,
+    ) -> None:
+        given.update(zip(_POSITIONS[: len(positional)], positional, strict=True))
+        given.update(title=title, kind=kind, inputs=inputs, outputs=outputs)
+        stated = {**(vars(given["terms"]) if "terms" in given else {}), **given.get("spare", {})}
+        for name in [name for name in given if isinstance(vars(Problem).get(name), _Term)]:
+            stated[name] = given.pop(name)
+        own = {each.name for each in fields(record(kind))}
+        given["terms"] = record(kind)(**{k: v for k, v in stated.items() if k in own})
+        given["spare"] = {
+            k: v for k, v in stated.items() if k not in own and v != getattr(Problem, k)
+        }
+        for each in fields(Problem):
+            if each.name in given:
+                self.__dict__[each.name] = given.pop(each.name)
+            elif each.default_factory is not MISSING:
+                self.__dict__[each.name] = each.default_factory()
+        if given:
+            raise TypeError(f"A problem has no {next(iter(given))!r}.")
+
+    def but(self, **changes: Any) -> "Problem":
+        """`dataclasses.replace`, which a type checker would hold to the shared fields."""
+        return replace(self, **changes)
+
+    @property
+    def traits(self) -> Traits:
+        traits: Traits = self.terms.traits
+        return traits
+
+    @property
+    def timed(self) -> bool:
+        """Whether the input is a sequence, so that signals can be delayed."""
+        return self.traits.inputs == "ticks"
+
+    @cached_property
+    def choices(self) -> int | None:
+        """Among how many outputs a network may answer with its largest, if it may at all."""
+        if self.classes or len(self.outputs) != 1:
+            return self.classes
+        match self.traits.goal:
+            case "target":
+                binary = _is_binary(self.target[self.outputs[0]], self)
+            case "labels":
+                binary = self.mean_squared_error is None and all(
+                    row.outputs[0] in BITS for row in self.points
+                )
+            case "claim":
+                binary = False
+            case _ as unknown:
+                assert_never(unknown)
+        return 2 if binary else None
+
+    def by_largest(self, network: Network) -> bool:
+        """Whether this network has an output for each class, in place of the problem's one."""
+        return len(network.outputs) > len(self.outputs)
+
+
+def _is_binary(tree: Expression, problem: Problem) -> bool:
+    """Whether an expression's form shows that it is always 0 or 1."""
+    match tree:
+        case Number(value):
+            return value in BITS
+        case Name(name):
+            bits = problem.traits.inputs in ("rows", "ticks") and problem.values == BITS
+            if name in problem.inputs:
+                return bits
+            signal = problem.state.get(name)
+            return isinstance(signal, Apply) and signal.operator in LOGIC
+        case Apply("%", (whole, Number(divisor))) if divisor == 2:
+            terms = whole.arguments if isinstance(whole, Apply) and whole.operator == "+" else ()
+            return all(_is_binary(term, problem) for term in terms or (whole,))
+        case Apply("if", (_, *parts)) | Apply("*" | "min" | "max", (*parts,)):
+            return all(_is_binary(part, problem) for part in parts)
+        case Apply("+", (Number(one), Apply("neg", (part,)))) if one == 1:
+            return _is_binary(part, problem)
+        case Apply(operator):
+            return operator in LOGIC
+    return True

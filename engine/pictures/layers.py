@@ -47,8 +47,8 @@ class Layers:
             one = replace(network, outputs=(network.outputs[problem.outputs.index(output)],))
             self._network = cutoffs.read_through(one, problem.cutoff)
         # The view lies within the domain, and takes its place.
-        self._problem = replace(
-            problem, outputs=(output,), target={output: self.target}, cutoff=None, domain=view
+        self._problem = problem.but(
+            outputs=(output,), target={output: self.target}, cutoff=None, domain=view
         )
 
     def cells(self, layer: Layer) -> list[Cell] | None:
@@ -74,7 +74,7 @@ class Layers:
         points = {n: np.full(shares[0].shape, floats.number(v)) for n, v in self._fixed.items()}
         for (name, (low, high)), share in zip(self.view.items(), shares, strict=True):
             points[name] = floats.number(low) + share * floats.number(high - low)
-        ignored = ~floats.judged(replace(problem, domain={}), points)
+        ignored = ~floats.judged(problem.but(domain={}), points)
         if layer == "ignored":
             return ignored
         if layer == "target":

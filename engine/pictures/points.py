@@ -14,7 +14,8 @@ from engine.evaluate import exact, floats
 from engine.kinds.points import mistakes
 from engine.model.budget import QUICK, Budget
 from engine.model.network import Network
-from engine.model.problem import LabelledPoint, Problem
+from engine.model.problem import Problem
+from engine.model.terms import LabelledPoint
 from engine.pictures import labels, table
 from engine.pictures.chart import Chart, mosaic, padded, plain
 from engine.pictures.svg import INK, NETWORK, RIGHT, TARGET, WRONG, Picture, element, picture, text

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from flint import fmpq
 
+from engine.model import terms
 from engine.model.errors import ProblemError
 from engine.model.numbers import ONE, ZERO
 from engine.model.problem import Problem
@@ -14,15 +15,17 @@ from engine.problems.schema import Document
 _STRAYS = frozenset(
     {"where", "tolerance", "margin", "cutoff", "partial_credit", "statement", "solution"}
     | {"max_units", "max_depth", "max_width", "max_fan_in", "mcculloch_pitts"}
+    | {"min_depth", "max_parameters"}
 )
 
 
 def read(document: Document) -> Problem:
     inputs = keys.names("inputs", document.inputs, "x")
-    key = "outputs" if document.kind == "points" else "target"
+    traits = terms.record(document.kind).traits
+    key = "target" if traits.goal == "target" else "outputs"
     if not (named := document.outputs or list(document.target or ())):
         raise ProblemError(key, "This key is required, with at least one output.")
-    outputs = keys.names(key, named, "out", taken=inputs)
+    outputs = keys.names(key, named, "y" if traits.goal == "claim" else "out", taken=inputs)
     keys.names("state", list(document.state or ()), "", taken=inputs + outputs)
     tables = {"state": document.state or {}, "target": document.target or {}}
     for table, signals in tables.items():
@@ -32,7 +35,7 @@ def read(document: Document) -> Problem:
     texts = {f"{key}.{name}": text for key, table in tables.items() for name, text in table.items()}
     if document.where is not None:
         texts["where"] = document.where
-    trees = targets.Definitions(inputs, texts, timed=document.kind == "sequence")
+    trees = targets.Definitions(inputs, texts, timed=traits.inputs == "ticks")
     margin, cutoff, values = document.margin, document.cutoff, document.values
     problem = Problem(
         title=document.title,
@@ -47,9 +50,23 @@ def read(document: Document) -> Problem:
         tolerance=keys.number("tolerance", document.tolerance or "0", ZERO),
         margin=None if margin is None else keys.number("margin", margin, ZERO),
         cutoff=None if cutoff is None else keys.number("cutoff", cutoff),
+        classes=document.classes,
+        ticks=document.ticks,
     )
+    if traits.goal == "claim":
+        problem = problem.but(claim=targets.claim(document.claim, inputs + outputs))
+    if problem.classes:
+        _refuse_beside_classes(document, outputs)
     targets.examine(problem, trees.rounded)
     return problem
+
+
+def _refuse_beside_classes(document: Document, outputs: Sequence[str]) -> None:
+    if len(outputs) != 1:
+        raise ProblemError("classes", "Give one target or label column, the number of the class.")
+    for key in ("cutoff", "tolerance", "mean_squared_error"):
+        if getattr(document, key) is not None:
+            raise ProblemError(key, "With classes the largest output answers, so leave this out.")
 
 
 def _values(texts: list[str]) -> tuple[fmpq, ...]:

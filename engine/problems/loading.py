@@ -4,30 +4,19 @@ import os
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import get_args
 
 from engine.evaluate import exact
 from engine.language.text import decode
+from engine.model import terms
 from engine.model.errors import ProblemError
 from engine.model.numbers import ONE, ZERO
-from engine.model.problem import LabelledPoint, Problem
+from engine.model.problem import Problem
+from engine.model.terms import Kind, LabelledPoint
 from engine.problems import claims, keys, network_table, schema, tables, variants
 from engine.problems.schema import Document, Outline, SolutionTable
 
-_KINDS_OF_KEY = {
-    "target": ("truth-table", "region", "tolerance", "sequence"),
-    "values": ("truth-table",),
-    "domain": ("region", "tolerance"),
-    "margin": ("region",),
-    "tolerance": ("truth-table", "tolerance", "points"),
-    "state": ("sequence",),
-    **dict.fromkeys(("outputs", "points", "data", "held_out", "accuracy"), ("points",)),
-}
-_KINDS_OF_CONSTRUCTION = {
-    "truth-table": ("truth-table",),
-    "polygons": ("region",),
-    "staircase": ("tolerance",),
-    "one-unit": ("truth-table", "points"),
-}
+_OWN_KEYS = frozenset().union(*map(terms.keys, get_args(Kind)))
 
 
 def load_problem(path: str | os.PathLike[str], seed: int = 0) -> Problem:
@@ -59,11 +48,11 @@ def _parse(text: str, files: Path | Mapping[str, bytes], seed: int) -> Problem:
         inputs = keys.names("inputs", outline.inputs, "x")
         raw = variants.draw(outline.variant or {}, inputs, seed).substitute(raw)
     document = schema.validate(Document, raw)
-    for key, kinds in _KINDS_OF_KEY.items():
-        if key in raw and document.kind not in kinds:
+    for key in raw:
+        if key in _OWN_KEYS and key not in terms.keys(document.kind):
             raise ProblemError(key, f"A {document.kind} problem does not take this key.")
     problem = claims.read(document)
-    if document.kind == "points":
+    if problem.traits.goal == "labels":
         problem = _with_points(problem, document, files)
     return replace(
         _with_solution(problem, document.solution, files),
@@ -103,8 +92,7 @@ def _with_points(
     source = document.data or document.points
     if source is None or (document.data and document.points):
         raise ProblemError("points", "Give either points or data, the name of a CSV file.")
-    return replace(
-        problem,
+    return problem.but(
         points=read("data" if document.data else "points", source),
         held_out=read("held_out", document.held_out) if document.held_out else (),
         accuracy=keys.number("accuracy", document.accuracy or "1", ZERO, ONE),
@@ -121,6 +109,6 @@ def _with_solution(
             return replace(problem, solution=decode(_file(solution.file, files)))
     if solution.file or not solution.construction:
         raise ProblemError("solution", "Give either a construction or a file.")
-    if problem.kind not in _KINDS_OF_CONSTRUCTION[solution.construction]:
+    if solution.construction not in problem.traits.constructions:
         raise ProblemError("solution.construction", f"It does not suit a {problem.kind} problem.")
     return replace(problem, construction=solution.construction)

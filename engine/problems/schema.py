@@ -12,7 +12,8 @@ from engine.language.text import excerpt
 from engine.model import limits
 from engine.model.activations import Activation
 from engine.model.errors import ProblemError
-from engine.model.problem import Construction, Gate, Kind
+from engine.model.problem import Gate
+from engine.model.terms import MOST_CLASSES, MOST_TICKS, Construction, Kind
 
 
 def _as_text(value: object) -> str:
@@ -50,6 +51,9 @@ class NetworkTable(Table):
     output: list[Activation] | None = Field(None, min_length=1)
     max_units: Count | None = None
     max_depth: Count | None = None
+    min_depth: Count | None = None
+    layers: list[Count] | None = Field(None, min_length=1)
+    max_parameters: Count | None = None
     max_width: Count | None = None
     max_fan_in: Count | None = None
     skip: bool = True
@@ -99,6 +103,10 @@ class Document(Outline):
     outputs: Annotated[int, Field(ge=1, le=limits.INPUTS)] | Names | None = None
     points: Rows | None = None
     accuracy: Formula | None = None
+    mean_squared_error: Formula | None = None
+    classes: Annotated[Count, Field(ge=2, le=MOST_CLASSES)] | None = None
+    ticks: Annotated[Count, Field(le=MOST_TICKS)] | None = None
+    claim: Formula | None = None
     network: NetworkTable = NetworkTable()
     partial_credit: Formula | None = None
     statement: str = ""

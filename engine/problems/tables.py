@@ -12,7 +12,7 @@ from engine.answers.wiring import listed
 from engine.language import expressions, text, tokens
 from engine.model import limits
 from engine.model.numbers import Unreadable
-from engine.model.problem import LabelledPoint
+from engine.model.terms import LabelledPoint
 
 Row = tuple[int, list[str]]  # a line number and its cells
 

@@ -14,6 +14,7 @@ from engine.model.errors import ProblemError, Undecided
 from engine.model.numbers import ONE, ZERO, Unreadable
 from engine.model.problem import Problem
 from engine.model.syntax import LOGIC, Apply, Expression, Name, Number, Polygon
+from engine.model.terms import RegionTerms
 
 _TRANSCENDENTAL = frozenset({"sqrt", "exp", "log", "sin", "cos", "tanh"})
 _PROBES = 256
@@ -22,8 +23,15 @@ _PROBES = 256
 class Definitions:
     """Expressions by key. One that names another in the same tick has it written in."""
 
-    def __init__(self, inputs: Sequence[str], texts: Mapping[str, str], *, timed: bool) -> None:
-        self._inputs, self._timed = set(inputs), timed
+    def __init__(
+        self,
+        inputs: Sequence[str],
+        texts: Mapping[str, str],
+        *,
+        timed: bool,
+        known: str = "an input",
+    ) -> None:
+        self._inputs, self._timed, self._known = set(inputs), timed, known
         self._keys = {key.partition(".")[2]: key for key in texts if "." in key}
         self._trees: dict[str, Expression] = {}
         self._size = 0
@@ -49,7 +57,7 @@ class Definitions:
         if not isinstance(tree, Name):
             return tree
         if tree.name not in self._inputs and tree.name not in self._keys:
-            raise ProblemError(keys[-1], f"`{tree.name}` is not an input.")
+            raise ProblemError(keys[-1], f"`{tree.name}` is not {self._known}.")
         if tree.delay and not self._timed:
             raise ProblemError(keys[-1], "Only a sequence problem can look back in time.")
         if tree.delay or tree.name in self._inputs:
@@ -57,6 +65,18 @@ class Definitions:
         if (key := self._keys[tree.name]) in keys:
             raise ProblemError(key, f"{tree.name} depends on itself without a delay.")
         return self._resolve(self._trees[key], (*keys, key), depth + 1)
+
+
+def claim(text: str | None, signals: Sequence[str]) -> Expression:
+    """A property's condition on its inputs and outputs."""
+    if text is None:
+        raise ProblemError("claim", 'This key is required, as in claim = "y1 < y2".')
+    tree = Definitions(signals, {"claim": text}, timed=False, known="an input or an output")[
+        "claim"
+    ]
+    if not _logical(tree):
+        raise ProblemError("claim", "A claim is a condition, such as y1 < y2.")
+    return tree
 
 
 def examine(problem: Problem, rounded: Sequence[str]) -> None:
@@ -67,7 +87,7 @@ def examine(problem: Problem, rounded: Sequence[str]) -> None:
             isinstance(node, Apply) and node.operator in _TRANSCENDENTAL
             for node in expressions.walk(tree)
         )
-        if problem.kind == "region":
+        if isinstance(problem.terms, RegionTerms):
             if _degree(tree):
                 raise ProblemError(key, "A region is a condition, such as x + y <= 1.")
             if irrational and not problem.margin:
@@ -134,6 +154,6 @@ def _probes(problem: Problem) -> Iterator[dict[str, fmpq]]:
     axes: list[Sequence[fmpq]] = []
     for name in problem.inputs:
         low, high = problem.domain.get(name, (-ONE, ONE))
-        discrete = problem.kind in ("truth-table", "sequence")
+        discrete = problem.traits.inputs in ("rows", "ticks")
         axes.append(problem.values if discrete else (ZERO, low, high, (low + high) / 2))
     return (dict(zip(problem.inputs, row, strict=True)) for row in itertools.product(*axes))

@@ -14,7 +14,8 @@ from engine.language import equations
 from engine.model import limits, numbers
 from engine.model.errors import ProblemError, Undecided
 from engine.model.network import Network, Signal, Unit
-from engine.model.problem import LabelledPoint, Problem
+from engine.model.problem import Problem
+from engine.model.terms import LabelledPoint
 from engine.teaching import constructions
 from engine.verification import verify
 
@@ -57,7 +58,7 @@ def _one_unit(problem: Problem) -> str:
     """By Farkas's lemma, either a unit separates the rows or a weighted sum shows none can."""
     if len(problem.outputs) != 1:
         raise ValueError("One unit has one output.")
-    rows = problem.points + problem.held_out or _table(problem)
+    rows = (*problem.points, *problem.held_out) or _table(problem)
     # Each row is (inputs, 1), negated if silent, so a right unit has a positive sum on all.
     signed = [[x if row.outputs[0] > 0 else -x for x in (*row.inputs, fmpq(1))] for row in rows]
     if found := _solve(len(signed[0]), at_least_one=signed):

@@ -14,7 +14,7 @@ from courses import access
 from courses.api import validated
 from courses.enrolment import Membership, Role
 from courses.errors import Refused
-from engine import pictures
+from engine import catalogue
 from engine.answers import architecture, read
 from engine.model import limits
 from engine.model.activations import Activation
@@ -59,7 +59,7 @@ def workbench(request: HttpRequest, member: Membership, problem: str) -> HttpRes
         "posed": posed,
         "variant": variant,
         "limits": architecture.describe(posed),
-        "target": pictures.target(posed),
+        "target": catalogue.target(posed),
         "text": text,
         "key": secrets.token_hex(16),
         "compares": display.compares(member, found),

@@ -9,7 +9,8 @@ import pytest
 from flint import fmpq
 
 import engine
-from engine import cli, verification
+from engine import cli
+from engine.kinds import truth_table
 from engine.kinds.finding import Finding
 from tests.engine.examples import CASES, XOR, problem
 
@@ -57,7 +58,7 @@ def test_one_wrong_row_in_millions_still_misses_full_marks():
 
 def test_a_counterexample_that_does_not_replay_is_never_reported(monkeypatch):
     mistaken = Finding(False, "Wrong.", ({"x": fmpq(0), "y": fmpq(0)},))
-    monkeypatch.setitem(verification.CHECKS, "truth-table", lambda *_: mistaken)
+    monkeypatch.setattr(truth_table, "check", lambda *_: mistaken)
     assert engine.verify(XOR, OR).verdict == "undecided"
 
 
@@ -100,7 +101,7 @@ def test_the_exit_status_tells_a_verdict_from_a_mistake(arguments, status, capsy
 
 
 def test_a_crash_is_not_a_refutation(monkeypatch):
-    monkeypatch.setitem(verification.CHECKS, "truth-table", lambda *_: 1 / 0)
+    monkeypatch.setattr(truth_table, "check", lambda *_: 1 / 0)
     assert cli.main([PROBLEM, case("refuted.or.txt")]) == 70
 
 

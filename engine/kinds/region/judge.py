@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import cached_property
 
 from flint import fmpq
@@ -103,7 +102,7 @@ class Judge:
                 return True
         # Ranges never settle along a seam inside a union, which the solver takes in its stride.
         with attempt(budget, 200_000) as share:
-            nearby = replace(problem, domain=around, where=None)
+            nearby = problem.but(domain=around, where=None)
             return solver.find(nearby, None, Apply("!=", (target, Number(value))), share) is None
         return False
 

@@ -7,7 +7,8 @@ from flint import fmpq
 
 from engine.kinds import points
 from engine.model.budget import Budget
-from engine.model.problem import LabelledPoint, Problem
+from engine.model.problem import Problem
+from engine.model.terms import LabelledPoint
 from engine.preview import preview
 from engine.verification import verify
 from tests.engine.solvers.discrete import oracle

@@ -3,7 +3,7 @@ from random import Random
 import pytest
 from flint import fmpq
 
-from engine import answers, load_problem, pictures, verify
+from engine import answers, catalogue, load_problem, pictures, verify
 from engine.pictures import labels
 from tests.engine.kinds.test_points import LINE, labelled
 from tests.engine.pictures.reading import CASES, words
@@ -76,7 +76,7 @@ def test_wrongly_classed_images_are_drawn_first():
 
 @pytest.mark.parametrize("name", ["xor", "parity-24", "latch", "saved-by-keras"])
 def test_a_target_is_drawn_without_a_network(name):
-    shown = words(pictures.target(load_problem(CASES / name / "problem.toml")))
+    shown = words(catalogue.target(load_problem(CASES / name / "problem.toml")))
     assert "target" in shown
     assert "network" not in shown
 

@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from engine import pictures, verify
+from engine import catalogue, verify
 from tests.engine.kinds.region.drawing import problem_for
 from tests.engine.kinds.region.test_claims import CUBE, RIGHT, SIDES, SQUARE, WRONG, all_of
 from tests.engine.pictures.reading import as_input, corners, drawn, nodes, words
@@ -32,7 +32,7 @@ def test_a_wrong_edge_is_drawn_though_it_has_no_area():
 
 
 def test_a_seam_inside_the_target_is_not_drawn():
-    picture = pictures.target(problem_for("x != 0 or y != 0"))
+    picture = catalogue.target(problem_for("x != 0 or y != 0"))
     assert not nodes(picture, "path[@class='target'][@stroke-width]")
 
 
@@ -60,7 +60,7 @@ def test_three_inputs_are_sliced_through_the_counterexample():
 
 def test_a_network_drawn_alone_gives_nothing_of_the_target_away():
     verdict = verify(problem_for(SQUARE), "out = x >= 0")
-    picture = pictures.behaviour(verdict.problem, verdict.network, compare=False)
+    picture = catalogue.behaviour(verdict.problem, verdict.network, compare=False)
     assert not layer(picture, "target") | layer(picture, "wrong")
     assert layer(picture, "network")
 
@@ -76,4 +76,4 @@ def test_every_kind_of_region_is_drawn_without_script_or_style(case):
 
 @pytest.mark.parametrize("target", ["x < y < z < w", "x > y > z > w"])
 def test_a_target_alone_is_sliced_where_there_is_some_of_it(target):
-    assert layer(pictures.target(problem_for(target, inputs="xyzw")), "target")
+    assert layer(catalogue.target(problem_for(target, inputs="xyzw")), "target")
