@@ -9,6 +9,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.utils import timezone
 
 from config import errors
+from courses import arrival
 from courses.errors import Refused
 
 logger = logging.getLogger(__name__)
@@ -27,7 +28,8 @@ class GuardMiddleware:
         if "%00" in request.META.get("QUERY_STRING", "") or "\0" in request.path:
             return errors.reply(request, 400, "The address holds a null character.")
         timezone.deactivate()  # the thread's last request may have set a course's zone
-        response = self.get_response(request)
+        with arrival.at(request.META.get(arrival.KEY) or timezone.now()):
+            response = self.get_response(request)
         if response.status_code == 301 and request.method not in ("GET", "HEAD"):
             response.status_code = 308  # after a 301 for a missing slash, clients drop the body
         # Grades must not linger in a proxy, or behind the back button of a shared computer.

@@ -22,6 +22,7 @@ from config import orphans
 LOOPBACK = "127.0.0.1"
 MANAGE = Path(__file__).parent.parent / "manage.py"
 STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
+WEB_PROCESSES = min(max(settings.CORES // 2, 1), 4)
 logger = logging.getLogger(__name__)
 
 
@@ -38,7 +39,12 @@ def add_port_argument(parser: argparse.ArgumentParser) -> None:
 def add_web_arguments(parser: argparse.ArgumentParser) -> None:
     add_port_argument(parser)
     parser.add_argument("--host", default=LOOPBACK, help="the address to listen on")
-    parser.add_argument("--processes", type=count, default=1, help="web processes")
+    parser.add_argument(
+        "--processes",
+        type=count,
+        default=WEB_PROCESSES,
+        help="web processes for pages, each with another for previews; half the cores, up to 4",
+    )
 
 
 def add_data_argument(parser: argparse.ArgumentParser) -> None:
@@ -47,7 +53,7 @@ def add_data_argument(parser: argparse.ArgumentParser) -> None:
 
 
 class Service:
-    def __init__(self, host: str, port: int, processes: int = 1) -> None:
+    def __init__(self, host: str, port: int, processes: int = WEB_PROCESSES) -> None:
         self.host, self.port = host, _free_port(host, port)
         web = ["web", f"--host={host}", f"--port={self.port}", f"--processes={processes}"]
         self.commands = [web, ["worker"], *([["sweeper"]] if settings.REDIS_URL else [])]

@@ -194,8 +194,10 @@ REDIS_URL = env.str("REDIS_URL", default="")
 # A backstop only: the engine's own budget, counted in steps, ends a check well before this.
 CHECK_SECONDS = _amount("NETPROOF_CHECK_SECONDS", 120)
 CHECK_MEGABYTES = _amount("NETPROOF_CHECK_MEGABYTES", 1024)
+# Those that this process may use, where the system tells.
+CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 2
 # At least two, so that a long check and the class's quick ones can run side by side.
-WORKER_PROCESSES = _amount("NETPROOF_WORKER_PROCESSES", min(max(os.cpu_count() or 2, 2), 4))
+WORKER_PROCESSES = _amount("NETPROOF_WORKER_PROCESSES", min(max(CORES, 2), 4))
 PULSE_FILE = env.str("NETPROOF_PULSE_FILE", default="")
 
 _passwords = [service.password or "" for service in _services]

@@ -1,14 +1,12 @@
 import gc
 import os
-from importlib import import_module
 
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
-_django = get_wsgi_application()
+application = get_wsgi_application()
 get_resolver().reverse_dict  # noqa: B018  # load every view now, not during the first request
-application = import_module("courses.polls.feed").shortcut(_django)  # needs Django set up
 
 # A class's gradebook is 100,000s of short-lived objects, which the collector would scan over and
 # over, along with all that was imported.

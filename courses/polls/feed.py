@@ -1,15 +1,13 @@
 """What every phone in the hall asks for every second and a half.
 
 It holds only what the whole room may see, so its unguessable address is its only guard. No
-session is looked up, and each web process reads the database about twice a second.
+session is looked up, and each web process reads the database a few times a second.
 """
 
 import hashlib
 import json
-import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any, NamedTuple
-from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from django.core.cache import cache
 from django.http import HttpRequest, HttpResponse, HttpResponseNotFound, HttpResponseNotModified
@@ -20,8 +18,7 @@ from courses.polls import models, results
 from courses.polls.models import Hall, Poll, Round, State
 from courses.questions.display import Sheet
 
-_ADDRESS = re.compile(r"/hall/([-\w]{1,64})/", re.ASCII)
-FRESH_SECONDS = 0.5
+FRESH_SECONDS = 0.25
 DRAWN_SECONDS = 3  # the HTML changes within one step only while a corrected key is applied
 
 
@@ -32,20 +29,6 @@ class Snapshot(NamedTuple):
     def is_known(self, environ: Mapping[str, Any]) -> bool:
         # A proxy that compresses the reply marks its ETag as weak, with a prefix.
         return bool(environ.get("HTTP_IF_NONE_MATCH", "").endswith(self.etag))
-
-
-def shortcut(application: WSGIApplication) -> WSGIApplication:
-    """Say "no change", which is most of a hall's traffic, without a trip through Django."""
-
-    def answer(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        address = _ADDRESS.fullmatch(environ["PATH_INFO"])
-        snapshot = cache.get(f"feed:{address[1]}") if address else None
-        if snapshot and environ["REQUEST_METHOD"] == "GET" and snapshot.is_known(environ):
-            start_response("304 Not Modified", [("ETag", snapshot.etag)])
-            return []
-        return application(environ, start_response)
-
-    return answer
 
 
 @require_safe

@@ -136,18 +136,3 @@ def test_what_a_student_types_stays_text_on_the_screen_and_in_the_export(
     assert "=1+&lt;script&gt;" in screen
     assert ",'=1+<script>," in staff.get("/api/v1/courses/nn/polls.csv").text
     assert voter.get("/api/v1/courses/nn/polls.csv").status_code == 403
-
-
-def test_only_a_phone_that_is_up_to_date_is_answered_before_django(hall, client, monkeypatch):
-    monkeypatch.setattr(feed, "FRESH_SECONDS", 600)
-    url = f"/hall/{hall.feed}/"
-    etag = client.get(url)["ETag"]
-
-    def reply(path, known):
-        environ = {"PATH_INFO": path, "REQUEST_METHOD": "GET", "HTTP_IF_NONE_MATCH": known}
-        statuses = []
-        body = feed.shortcut(lambda *_: ["Django"])(environ, lambda s, _: statuses.append(s))
-        return statuses + body
-
-    assert reply(url, etag) == ["304 Not Modified"]
-    assert reply(url, '"older"') == reply("/hall/other/", etag) == reply("/", etag) == ["Django"]

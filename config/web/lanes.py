@@ -1,0 +1,71 @@
+"""Which requests go first when the service is busy, and the line in which they wait."""
+
+import asyncio
+import re
+from collections import deque
+from collections.abc import Callable
+from enum import Enum, auto
+from typing import Generic, TypeVar
+
+
+class Lane(Enum):
+    URGENT = auto()  # work with a deadline, and what a hall waits for
+    ORDINARY = auto()
+    SPARE = auto()  # previews and their pictures, which the next keystroke asks for again
+
+
+_COURSE = r"/api/v1/courses/[^/]+"
+_URGENT_READS = re.compile(r"/healthz|/hall/[^/]+/|/courses/[^/]+/polls/[^/]+/stage/")
+_URGENT_WRITES = re.compile(
+    rf"{_COURSE}/problems/[^/]+/submissions/"
+    rf"|{_COURSE}/quizzes/[^/]+/attempts/.*"
+    r"|/courses/[^/]+/quizzes/[^/]+/(attempts/.*)?"
+    rf"|{_COURSE}/polls/([^/]+/(answers|open|timer|close|spread|reveal)/)?"
+    r"|/api/v1/guests/.*"
+)
+_SPARE = re.compile(rf"{_COURSE}/(problems/[^/]+/preview|labs/[^/]+)/")
+
+
+def of(method: str, path: str) -> Lane:
+    if _SPARE.fullmatch(path):
+        return Lane.SPARE
+    urgent = _URGENT_READS if method in ("GET", "HEAD") else _URGENT_WRITES
+    return Lane.URGENT if urgent.fullmatch(path) else Lane.ORDINARY
+
+
+Desk = TypeVar("Desk")
+
+
+class Line(Generic[Desk]):
+    """First come, first served within a lane. A desk serves its lanes in their order."""
+
+    def __init__(self, load: Callable[[Desk], int]) -> None:
+        self._load = load
+        self._idle: dict[Desk, tuple[Lane, ...]] = {}
+        self._waiting: dict[Lane, deque[asyncio.Future[Desk | None]]] = {
+            lane: deque() for lane in Lane
+        }
+
+    async def turn(self, lane: Lane, patience: float | None = None) -> Desk | None:
+        """A desk that is the caller's until it is freed, or None after `patience` seconds."""
+        if idle := [desk for desk, lanes in self._idle.items() if lane in lanes]:
+            desk = min(idle, key=lambda each: (self._load(each), len(self._idle[each])))
+            del self._idle[desk]
+            return desk
+        loop = asyncio.get_running_loop()
+        called: asyncio.Future[Desk | None] = loop.create_future()
+        self._waiting[lane].append(called)
+        if patience is not None:
+            loop.call_later(patience, lambda: called.done() or called.set_result(None))
+        return await called
+
+    def free(self, desk: Desk, lanes: tuple[Lane, ...]) -> None:
+        for lane in lanes:
+            while self._waiting[lane]:
+                if not (called := self._waiting[lane].popleft()).done():
+                    called.set_result(desk)
+                    return
+        self._idle[desk] = lanes
+
+    def remove(self, desk: Desk) -> None:
+        self._idle.pop(desk, None)
