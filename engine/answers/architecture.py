@@ -5,11 +5,10 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from engine.answers import frozen
-from engine.evaluate.arithmetic import activate
 from engine.language.equations import write_signal
 from engine.language.text import counted
 from engine.model import numbers
-from engine.model.activations import Activation
+from engine.model.activations import Activation, activate
 from engine.model.errors import Rejected
 from engine.model.network import Network, Unit
 from engine.model.problem import Architecture, Gate, Problem
@@ -162,7 +161,7 @@ def _computes(unit: Unit, gate: Gate) -> bool:
     for bits in itertools.product((0, 1), repeat=len(signals)):
         active = set(itertools.compress(signals, bits))
         total = sum((w for signal, w in unit.weights.items() if signal in active), unit.bias)
-        fires = active.isdisjoint(unit.vetoes) and activate(unit.activation, total)
+        fires = active.isdisjoint(unit.vetoes) and activate(unit.activation, total, unit.parameters)
         if fires != _GATES[gate](bits):
             return False
     return True

@@ -1,14 +1,23 @@
-"""Each operator and activation on values: exact where rational, else a certified enclosure."""
+"""Each operator on values: exact where rational, else a certified enclosure."""
 
 import math
 from collections.abc import Callable, Sequence
-from typing import cast
 
 from flint import arb, fmpq
 
 from engine.model import limits
-from engine.model.activations import Activation
-from engine.model.numbers import HALF, ONE, ZERO, Value
+from engine.model.numbers import (
+    HALF,
+    ONE,
+    ZERO,
+    Unsure,
+    Value,
+    greatest,
+    least,
+    magnitude,
+    sign,
+    truth,
+)
 from engine.model.syntax import Operator
 
 _LARGEST_POWER_BITS = 10 * limits.bits(limits.GROWN_DIGITS)
@@ -18,34 +27,8 @@ class Undefined(ArithmeticError):
     """The operation has no value, as when dividing by zero. Its text names the operation."""
 
 
-class Unsure(ArithmeticError):
-    """An enclosure is too wide to settle a comparison; more precision may."""
-
-
-def sign(value: Value) -> int:
-    if value > 0:
-        return 1
-    if value < 0:
-        return -1
-    if value == 0:
-        return 0
-    raise Unsure
-
-
-def truth(holds: object) -> fmpq:
-    return ONE if holds else ZERO
-
-
 def apply(operator: Operator, values: Sequence[Value]) -> Value:
     return _OPERATORS[operator](*values)
-
-
-def activate(activation: Activation, total: Value) -> Value:
-    return _ACTIVATIONS[activation](total)
-
-
-def magnitude(value: Value) -> Value:
-    return cast(Value, abs(value))  # flint types this as the base class of its numbers
 
 
 def _product(*factors: Value) -> Value:
@@ -103,33 +86,6 @@ def _choice(condition: Value, then: Value, otherwise: Value) -> Value:
     return then if sign(condition) else otherwise
 
 
-def _least(*values: Value) -> Value:
-    least = values[0]
-    for value in values[1:]:
-        if value < least:
-            least = value
-        elif not value >= least:
-            least = arb(least).min(arb(value))
-    return least
-
-
-def _greatest(*values: Value) -> Value:
-    return -_least(*(-value for value in values))
-
-
-def _sigmoid(total: Value) -> Value:
-    if total == 0:
-        return HALF
-    small = arb(-magnitude(total)).exp()
-    if total > 0:
-        return 1 / (1 + small)
-    return small / (1 + small) if total < 0 else (1 + arb(total / 2).tanh()) / 2
-
-
-def _softplus(total: Value) -> Value:
-    return _greatest(total, ZERO) + arb(-magnitude(total)).exp().log1p()
-
-
 def _transcendental(function: Callable[[arb], arb], at_zero: fmpq) -> Callable[[Value], Value]:
     return lambda value: at_zero if value == 0 else function(arb(value))
 
@@ -163,19 +119,6 @@ _OPERATORS: dict[Operator, Callable[..., Value]] = {
     "or": lambda *values: truth(any(map(sign, values))),
     "xor": lambda *values: truth(sum(map(sign, values)) % 2),
     "if": _choice,
-    "min": _least,
-    "max": _greatest,
-}
-
-_ACTIVATIONS: dict[Activation, Callable[[Value], Value]] = {
-    "step": lambda total: truth(sign(total) >= 0),
-    "strict_step": lambda total: truth(sign(total) > 0),
-    "sign": lambda total: ONE if sign(total) >= 0 else -ONE,
-    "linear": lambda total: total,
-    "relu": lambda total: _greatest(ZERO, total),
-    "abs": magnitude,
-    "sigmoid": _sigmoid,
-    "tanh": _UNARY["tanh"],
-    "softplus": _softplus,
-    "sin": _UNARY["sin"],
+    "min": least,
+    "max": greatest,
 }

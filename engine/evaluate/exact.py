@@ -8,13 +8,13 @@ from typing import TypeVar
 from flint import arb, ctx, fmpq
 
 from engine.evaluate import polygons
-from engine.evaluate.arithmetic import Undefined, Unsure, activate, apply, magnitude, sign, truth
+from engine.evaluate.arithmetic import Undefined, apply
 from engine.model import limits, numbers
-from engine.model.activations import Activation
+from engine.model.activations import CURVES, Activation, activate
 from engine.model.budget import Budget
 from engine.model.errors import ProblemError, Undecided
 from engine.model.network import Network, Unit
-from engine.model.numbers import HALF, ONE, ZERO, Value
+from engine.model.numbers import ZERO, Unsure, Value, magnitude, sign, truth
 from engine.model.problem import Problem
 from engine.model.syntax import Apply, Expression, Name, Number, Polygon
 
@@ -130,7 +130,7 @@ def _run(network: Network, ticks: Sequence[Point], budget: Budget | None) -> Ite
             if budget:
                 budget.spend((2 + len(unit.weights)) * (1 + bits // 256))
             vetoed = any(sign(_signal(history, *veto)) for veto in unit.vetoes)
-            now[unit.name] = ZERO if vetoed else activate(unit.activation, total)
+            now[unit.name] = ZERO if vetoed else activate(unit.activation, total, unit.parameters)
             trace[unit.name] = total, now[unit.name]
         yield trace
 
@@ -146,11 +146,10 @@ def _cancelled(
             rational += weight * value
         elif not delay and isinstance(z := trace[name][0], fmpq):
             activation = activations[name]
-            if z < 0:  # f(z) is 1 - f(-z) for sigmoid, z + f(-z) for softplus, and else -f(-z)
-                rational += weight * {"sigmoid": ONE, "softplus": z}.get(activation, ZERO)
-            multiples[activation, abs(z)] += (
-                weight if z > 0 or activation == "softplus" else -weight
-            )
+            if z < 0 and (mirror := CURVES[activation].mirror):
+                rational += weight * (mirror.constant + mirror.slope * z)
+                weight, z = weight * mirror.sign, -z
+            multiples[activation, z] += weight
         else:
             return total
     return total if any(multiples.values()) else rational
@@ -220,10 +219,13 @@ def _labels(problem: Problem, ticks: Sequence[Point]) -> list[dict[str, Value]]:
 def _read(unit: Unit, total: Value, output: Value, cutoff: fmpq | None) -> Value:
     if cutoff is None:
         return output
-    if (unit.activation, cutoff) in (("sigmoid", HALF), ("tanh", ZERO)):
-        return truth(sign(total) >= 0)
-    if unit.activation == "sigmoid" and not ZERO < cutoff < ONE:
-        return truth(cutoff <= 0)
+    # A saturated unit may be nearer to the cutoff than any precision shows, but its sum is not.
+    if (curve := CURVES.get(unit.activation)) and curve.inverse and isinstance(output, arb):
+        low, high = curve.range
+        if (low is not None and cutoff <= low) or (high is not None and cutoff >= high):
+            return truth(low is not None and cutoff <= low)
+        if isinstance(level := curve.inverse(cutoff), fmpq):
+            return truth(sign(total - level) >= 0)
     return truth(sign(output - cutoff) >= 0)
 
 
@@ -247,5 +249,5 @@ def _any_differs(
 
 def _never_reaches(unit: Unit, output: Value, value: Value) -> bool:
     """A saturated unit comes closer to its limit than any precision shows, yet never equals it."""
-    limit = {"sigmoid": (ZERO, ONE), "tanh": (-ONE, ONE), "softplus": (ZERO,)}
-    return isinstance(output, arb) and value in limit.get(unit.activation, ())
+    curve = CURVES.get(unit.activation)
+    return isinstance(output, arb) and bool(curve and curve.inverse and value in curve.range)

@@ -3,37 +3,24 @@
 Nothing here may decide a verdict. An overflow or an undefined value comes out as inf or NaN.
 """
 
-import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
 
 import numpy as np
 from flint import fmpq
 from numpy.typing import NDArray
 
-from engine.model.activations import Activation
+from engine.model.activations import TABLE, Activation
+from engine.model.elementary import Array
 from engine.model.network import Network
+from engine.model.numbers import nearest_float as number
 from engine.model.problem import Problem
 from engine.model.syntax import Expression, Name, Number, Operator, Polygon
 
-Array = NDArray[np.float64]
 Points = Mapping[str, Array]
 
 # Points are run in blocks that hold about this many numbers, which bounds the memory.
 BLOCK = 1 << 21
-
-ACTIVATIONS: dict[Activation, Callable[[Array], Array]] = {
-    "step": lambda z: (z >= 0).astype(np.float64),
-    "strict_step": lambda z: (z > 0).astype(np.float64),
-    "sign": lambda z: np.where(z >= 0, 1.0, -1.0),
-    "linear": lambda z: z,
-    "relu": lambda z: np.maximum(z, 0.0),
-    "abs": np.abs,
-    "sigmoid": lambda z: 1 / (1 + np.exp(-z)),
-    "tanh": np.tanh,
-    "softplus": lambda z: np.logaddexp(0.0, z),
-    "sin": np.sin,
-}
 
 _OPERATORS: dict[Operator, Callable[..., NDArray]] = {
     "+": lambda *terms: reduce(np.add, terms),
@@ -63,12 +50,10 @@ _OPERATORS: dict[Operator, Callable[..., NDArray]] = {
 }
 
 
-def number(value: fmpq) -> float:
-    """The nearest float, or an infinity."""
-    try:
-        return int(value.p) / int(value.q)
-    except OverflowError:
-        return math.inf if value > 0 else -math.inf
+def activation(name: Activation, parameters: Sequence[fmpq] = ()) -> Callable[[Array], Array]:
+    row = TABLE[name]
+    given = [number(parameter) for parameter in parameters or row.defaults]
+    return lambda total: row.floats(total, *given)
 
 
 def size(network: Network) -> int:
@@ -84,7 +69,7 @@ def run(network: Network, points: Points) -> dict[str, Array]:
     rows.update((unit.name, row) for row, unit in enumerate(network.units, len(inputs)))
     plan = [
         (
-            ACTIVATIONS[unit.activation],
+            activation(unit.activation, unit.parameters),
             [rows[signal.name] for signal in unit.weights],
             np.array([number(weight) for weight in unit.weights.values()]),
             number(unit.bias),
@@ -98,9 +83,9 @@ def run(network: Network, points: Points) -> dict[str, Array]:
             part = inputs[:, start : start + block]
             values = np.empty((len(rows), part.shape[1]))
             values[: len(part)] = part
-            for row, (activation, sources, weights, bias) in enumerate(plan, len(part)):
+            for row, (rule, sources, weights, bias) in enumerate(plan, len(part)):
                 # Not a matrix product, whose threads and rounding vary with the machine.
-                values[row] = activation(np.einsum("i,ij->j", weights, values[sources]) + bias)
+                values[row] = rule(np.einsum("i,ij->j", weights, values[sources]) + bias)
             outputs[:, start : start + block] = values[[rows[name] for name in network.outputs]]
     return {
         name: row.reshape(columns[0].shape)

@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from heapq import heappop, heappush
 
-from engine.evaluate import arithmetic, exact
+from engine.evaluate import exact
 from engine.evaluate.work import Referee
 from engine.feedback.repairs import Edit
 from engine.model import numbers
+from engine.model.activations import activate
 from engine.model.budget import Budget
 from engine.model.errors import Undecided
 from engine.model.network import Network, Unit
@@ -47,14 +48,14 @@ class Trial:
                 if all(change == 0 for _, change in changes) and not edit.unit.vetoes:
                     return not self.replay.wrong
                 return self.referee.problem.timed or self._spread(edit, *changes[0])
-        except arithmetic.Unsure:
+        except numbers.Unsure:
             return True
 
     @staticmethod
     def _change(edit: Edit, total: Value, output: Value) -> tuple[Value, Value]:
         """The edited unit's sum, and how far its output moves."""
         total = edit.bias + (edit.unit.bias - total if edit.turned else total - edit.unit.bias)
-        return total, arithmetic.activate(edit.activation, total) - output
+        return total, activate(edit.activation, total, edit.unit.parameters) - output
 
     def _spread(self, edit: Edit, total: Value, change: Value) -> bool:
         network, trace = self.referee.network, self.replay.trace
@@ -66,7 +67,9 @@ class Trial:
             place = heappop(waiting)
             unit = network.units[place]
             if place != start:
-                change = arithmetic.activate(unit.activation, sums[place]) - trace[unit.name][1]
+                change = (
+                    activate(unit.activation, sums[place], unit.parameters) - trace[unit.name][1]
+                )
             readers = [] if change == 0 else self.readers[unit.name]
             self.budget.spend(steps * (1 + len(readers)))
             for reader, weight in readers:
@@ -82,7 +85,9 @@ class Trial:
             place = self.places[name]
             activation = edit.activation if place == start else network.units[place].activation
             bias = numbers.midpoint(sums.get(place, trace[name][0]))
-            outputs.append(Unit(name, activation, {}, bias))
+            outputs.append(
+                Unit(name, activation, {}, bias, parameters=network.units[place].parameters)
+            )
         self.budget.spend(15 * steps * len(outputs))
         return self._right(Network(network.inputs, tuple(outputs), network.outputs))
 

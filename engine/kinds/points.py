@@ -19,6 +19,7 @@ from engine.kinds import credit
 from engine.kinds.finding import Finding, Point
 from engine.language.text import counted
 from engine.model.budget import Budget
+from engine.model.elementary import Array
 from engine.model.errors import Undecided
 from engine.model.network import Network
 from engine.model.problem import Problem
@@ -26,7 +27,6 @@ from engine.model.terms import LabelledPoint
 from engine.solvers.discrete import translation
 from engine.solvers.discrete.bulk import Bulk, Unsuitable, line
 from engine.solvers.discrete.circuit import Circuit
-from engine.solvers.discrete.series import Floats
 
 # A few points are replayed sooner than a circuit is built.
 _FEW_STEPS = 1500
@@ -39,7 +39,7 @@ class Columns:
     """Each input, then each label, as whole numbers over a scale and as `Bulk` holds them."""
 
     ranges: list[tuple[int, int, int]]  # least, greatest, scale
-    floats: Floats
+    floats: Array
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from engine.lowering.algebra import Algebra
 from engine.lowering.programs import Atom, Form, combine, constant, effort
 from engine.model.activations import Activation
 from engine.model.budget import Budget
+from engine.model.errors import Undecided
 from engine.model.network import Network
 from engine.model.numbers import HALF, ONE, ZERO
 from engine.model.syntax import LOGIC, Apply, Expression, Name, Number, Operator, Polygon
@@ -94,7 +95,9 @@ class Translator(Algebra):
                 return self.apply("relu", z) + self.apply("relu", -z)
             case "tanh":
                 return self.apply("sigmoid", z * 2) * 2 - 1
-        return self.apply(activation, z)
+            case "step" | "relu" | "sigmoid" | "softplus" | "sin":
+                return self.apply(activation, z)
+        raise Undecided(f"No exact method handles {activation} units.")
 
     def _operate(self, operator: Operator, *forms: Form) -> Form:
         a, b = forms[0], forms[-1]

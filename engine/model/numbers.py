@@ -1,9 +1,11 @@
 """Exact numbers: reading them, bounding them, rounding irrational ones and showing them."""
 
+import math
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from decimal import Decimal
+from typing import cast
 
 from flint import arb, ctx, fmpq
 
@@ -13,11 +15,8 @@ Value = fmpq | arb
 
 ZERO, HALF, ONE = fmpq(0), fmpq(1, 2), fmpq(1)
 SIGNIFICANT_DIGITS = 50
-NOT_FINITE = (
-    "nan",
-    "inf",
-    "infinity",
-)  # Most typed numbers are these, and looking one up is ten times quicker than making it.
+NOT_FINITE = ("nan", "inf", "infinity")
+# Most typed numbers are these, and looking one up is ten times quicker than making it.
 SMALL = {str(whole): fmpq(whole) for whole in range(-999, 1000)} | {"0": ZERO, "1": ONE}
 
 _BITS = limits.bits(limits.DIGITS)
@@ -28,6 +27,57 @@ _PRECISION = threading.RLock()
 
 class Unreadable(ValueError):
     """A number or an expression cannot be read. The caller knows whose fault that is."""
+
+
+class Unsure(ArithmeticError):
+    """An enclosure is too wide to settle a comparison; more precision may."""
+
+
+def sign(value: Value) -> int:
+    if value > 0:
+        return 1
+    if value < 0:
+        return -1
+    if value == 0:
+        return 0
+    raise Unsure
+
+
+def truth(holds: object) -> fmpq:
+    return ONE if holds else ZERO
+
+
+def magnitude(value: Value) -> Value:
+    return cast(Value, abs(value))  # flint types this as the base class of its numbers
+
+
+def least(*values: Value) -> Value:
+    found = values[0]
+    for value in values[1:]:
+        if value < found:
+            found = value
+        elif not value >= found:
+            found = arb(found).min(arb(value))
+    return found
+
+
+def greatest(*values: Value) -> Value:
+    return -least(*(-value for value in values))
+
+
+def nearest_float(value: fmpq) -> float:
+    """The nearest float, or an infinity."""
+    try:
+        return int(value.p) / int(value.q)
+    except OverflowError:
+        return math.inf if value > 0 else -math.inf
+
+
+def float_towards(value: fmpq, direction: float) -> float:
+    """`value` if it is a float, and else a float beside it on the side of `direction`."""
+    nearest = nearest_float(value)
+    exact = math.isfinite(nearest) and fmpq(*nearest.as_integer_ratio()) == value
+    return nearest if exact else math.nextafter(nearest, direction)
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.evaluate.floats import ACTIVATIONS, Array
+from engine.evaluate.floats import Array, activation
 from engine.model import numbers
 from engine.model.network import Network, Signal, Unit
 
@@ -37,7 +37,7 @@ class Classifier:
     def loss(self, inputs: Array, labels: Array) -> float:
         """The mean cross-entropy."""
         _, total = self.forward(inputs)
-        return float(np.mean(ACTIVATIONS["softplus"](total) - labels * total))
+        return float(np.mean(activation("softplus")(total) - labels * total))
 
     def gradient(self, inputs: Array, labels: Array) -> list[Layer]:
         read, total = self.forward(inputs)

@@ -42,7 +42,7 @@ def _layers(network):
                 weights[row, rows[signal.name] - first] = float(weight)
         biases = np.array([[float(unit.bias)] for unit in units])
         places = slice(first, max(read) + 1), slice(len(names), len(names) + len(units))
-        layers.append((*places, weights, biases, floats.ACTIVATIONS[activation]))
+        layers.append((*places, weights, biases, floats.activation(activation)))
         names += [unit.name for unit in units]
     return names, layers
 

@@ -17,9 +17,9 @@ from engine.evaluate.work import attempt
 from engine.kinds.region import planar
 from engine.kinds.region.planar import Boundary
 from engine.model.budget import Budget
+from engine.model.elementary import SLACK, TINY
 from engine.model.network import Network
 from engine.model.problem import Problem
-from engine.solvers.intervals.elementary import SLACK, TINY
 from engine.solvers.intervals.enclosures import down, up
 from engine.solvers.planar import cells
 from engine.solvers.planar.cells import Cell

@@ -12,10 +12,10 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.model.activations import CURVES
 from engine.model.budget import Budget
-from engine.solvers.discrete import series
+from engine.model.elementary import DRIFT, ERROR, Array
 from engine.solvers.discrete.circuit import Circuit, Gate
-from engine.solvers.discrete.series import Floats
 
 EXACT = 2**53
 ROUNDING = 2.0**-52
@@ -40,12 +40,12 @@ class _Stage:
     sources: slice | NDArray[np.intp] = field(default_factory=lambda: slice(0))
     # Whole weights on the sources, with the offset last; `matrices` holds them as floats.
     weights: list[list[int]] = field(default_factory=list)
-    matrices: list[Floats] = field(default_factory=list)
+    matrices: list[Array] = field(default_factory=list)
     limbs: int = 1
     limb_bits: int = 0
     slack: int = 0
     # A column with each gate's error (step), modulus (mod) or gain (smooth).
-    column: Floats = field(default_factory=lambda: np.zeros(0))
+    column: Array = field(default_factory=lambda: np.zeros(0))
 
 
 class Bulk:
@@ -87,10 +87,10 @@ class Bulk:
     def cost(self, rows: int) -> int:
         return self.overhead + int(rows * self.steps_a_row)
 
-    def table(self, rows: int) -> Floats:
+    def table(self, rows: int) -> Array:
         return np.zeros((self.height, rows))
 
-    def run(self, table: Floats) -> tuple[Floats, NDArray[np.bool_]]:
+    def run(self, table: Array) -> tuple[Array, NDArray[np.bool_]]:
         """The root's value on each row, and the rows where it is in doubt."""
         self.budget.spend(self.cost(table.shape[1]))
         doubt = np.zeros(table.shape[1], dtype=bool)
@@ -115,10 +115,10 @@ class Bulk:
             elif stage.kind == "linear":
                 out[:] = z
             else:
-                out[:] = series.FUNCTIONS[stage.kind](z * stage.column)
+                out[:] = CURVES[stage.kind].approximate(z * stage.column)
         return table[self.root], doubt
 
-    def _refined(self, stage: _Stage, z: Floats, sources: Floats) -> Floats:
+    def _refined(self, stage: _Stage, z: Array, sources: Array) -> Array:
         """Numbers with the signs of the full sums, given the sums over the top limb.
 
         The lower limbs add less than `slack` in all, so a sum at least that far from 0 has its
@@ -135,7 +135,7 @@ class Bulk:
             z += _product(stage.matrices[limb], sources)
         return z
 
-    def _limb(self, stage: _Stage, limb: int) -> Floats:
+    def _limb(self, stage: _Stage, limb: int) -> Array:
         """The top limb keeps the sign of each weight, so the lower ones are never negative."""
         self.budget.spend(len(stage.weights) * len(stage.weights[0]) * (2 + stage.limbs // 40))
         shift = (stage.limbs - 1 - limb) * stage.limb_bits
@@ -184,7 +184,7 @@ class Bulk:
             self._prepare_exact(stage, numbers, sources)
         else:
             self._prepare_bounded(stage, numbers, sources)
-        passes = {"mod": 30, **dict.fromkeys(series.FUNCTIONS, 60)}.get(kind, 5)
+        passes = {"mod": 30, **dict.fromkeys(CURVES, 60)}.get(kind, 5)
         self.steps_a_row += len(gates) * _steps(len(sources), passes)
         self.overhead += 3 * passes
         self.stages.append(stage)
@@ -221,7 +221,7 @@ class Bulk:
                     for row, reach in zip(stage.weights, reaches, strict=True)
                 ]
             )
-            smooth = stage.kind in series.FUNCTIONS
+            smooth = stage.kind in CURVES
             gains = [r / g.divisor for r, g in zip(reaches, stage.gates, strict=True) if smooth]
         except OverflowError:
             raise Unsuitable from None
@@ -233,9 +233,8 @@ class Bulk:
         elif stage.kind == "step":
             errors, reaches = np.zeros(len(numbers)), [1] * len(numbers)
         elif smooth:
-            # No smooth activation is steeper than 1, so it passes an error on no larger.
             stage.column = np.array(gains)[:, None]
-            errors = (errors + 2 * series.DRIFT) * gains + series.ERROR
+            errors = (errors * max(1, CURVES[stage.kind].steepest) + 3 * DRIFT) * gains + ERROR
             reaches = [1] * len(numbers)
         if not (errors < 0.5).all():
             raise Unsuitable
@@ -244,13 +243,13 @@ class Bulk:
         stage.matrices.append(matrix)
 
 
-def line(values: Sequence[int]) -> Floats:
+def line(values: Sequence[int]) -> Array:
     """All the values of an input as its line holds them: shrunk to [-1, 1] if they are long."""
     size = max(max(values), -min(values))
     return np.array(values if size < EXACT else [value / size for value in values], dtype=float)
 
 
-def _product(matrix: Floats, sources: Floats) -> Floats:
+def _product(matrix: Array, sources: Array) -> Array:
     z = matrix[:, :-1] @ sources
     z += matrix[:, -1:]
     return z

@@ -11,7 +11,9 @@ from typing import NamedTuple
 
 from flint import fmpq
 
+from engine.model.activations import CURVES
 from engine.model.budget import Budget
+from engine.model.errors import Undecided
 
 # A sum of fewer terms can have all its rows listed.
 _WORTH_ROUNDING = 25
@@ -141,7 +143,12 @@ class Circuit:
         elif kind == "square":
             low, high, scale = 0, size * size, scale * scale
         elif kind != "linear":
-            low, high = (0, size // scale + 2) if kind == "softplus" else (-1, 1)
+            if kind not in CURVES:
+                raise Undecided(f"No exact method handles {kind} units.")
+            floor, ceiling = CURVES[kind].range
+            reach = 2 * (size // scale + 2)
+            low = -reach if floor is None else int(floor.floor())
+            high = reach if ceiling is None else int(ceiling.ceil())
             divisor, scale = scale, 1
         return Form({self._gate(kind, number, slope, offset, divisor, low, high): 1}, 0, scale)
 
@@ -300,7 +307,7 @@ class Circuit:
 
 
 _GRADES = {
-    **dict.fromkeys(("sigmoid", "tanh", "softplus", "sin"), Grade.SMOOTH),
+    **dict.fromkeys(CURVES, Grade.SMOOTH),
     "opaque": Grade.OPAQUE,
 }
 

@@ -10,11 +10,12 @@ from typing import NamedTuple, cast
 
 from flint import fmpq
 
-from engine.evaluate import arithmetic, exact
+from engine.evaluate import exact
 from engine.evaluate.work import expression_steps, network_steps
 from engine.language.equations import write_signal
 from engine.lowering import judgement
 from engine.model import numbers
+from engine.model.activations import activate
 from engine.model.budget import Budget
 from engine.model.errors import Undecided
 from engine.model.network import Network, Signal, Unit
@@ -128,7 +129,7 @@ class Machine:
                 zip(problem.outputs, map(units.__getitem__, self.network.outputs), strict=False)
             )
             if problem.cutoff is not None:
-                got = {name: arithmetic.truth(not v < problem.cutoff) for name, v in got.items()}
+                got = {name: numbers.truth(not v < problem.cutoff) for name, v in got.items()}
             judged = problem.outputs if self._value(frame, "target", "is judged") != 0 else ()
             expected = {name: self._value(frame, "target", name) for name in judged}
             found.append(Tick(point, units, got, expected, frame[-1] == 1))
@@ -177,7 +178,7 @@ class Machine:
         self.remember(20 + len(codes))
         try:
             return self._code(compute(values))
-        except (arithmetic.Unsure, Undecided) as error:
+        except (numbers.Unsure, Undecided) as error:
             if judging and self.words <= MEMORY:
                 return TOO_CLOSE
             raise Undecided("A sum is too close to its threshold to call.") from error
@@ -192,10 +193,10 @@ class Machine:
 
         def compute(values: list[Value]) -> Value:
             with numbers.precision(_PRECISION):
-                if any(map(arithmetic.sign, values[len(weights) :])):
+                if any(map(numbers.sign, values[len(weights) :])):
                     return ZERO
                 terms = (w * v for w, v in zip(weights, values, strict=False) if w and v != 0)
-                return arithmetic.activate(unit.activation, sum(terms, unit.bias))
+                return activate(unit.activation, sum(terms, unit.bias), unit.parameters)
 
         keys = [self._key("network", signal) for signal in (*unit.weights, *unit.vetoes)]
         steps = 5 + network_steps(Network((), (unit,), ()))

@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 
 from engine.evaluate.work import attempt
 from engine.model.budget import Budget
+from engine.model.elementary import Array
 from engine.model.errors import Undecided
 from engine.solvers.discrete import decisions
 from engine.solvers.discrete.bulk import Bulk, Unsuitable, line
 from engine.solvers.discrete.circuit import Circuit
 from engine.solvers.discrete.decisions import Group
-from engine.solvers.discrete.series import Floats
 
 # Below this many rows, sorting a first-layer sum costs more than it saves.
 _WORTH_SORTING = 1 << 18
@@ -170,7 +170,7 @@ def _ranked(
     return ranks, cuts
 
 
-def _tally(found: Floats, doubt: NDArray[np.bool_]) -> Iterator[tuple[int | None, int, int]]:
+def _tally(found: Array, doubt: NDArray[np.bool_]) -> Iterator[tuple[int | None, int, int]]:
     """Each sure value with its count and first column, then each doubtful column alone."""
     doubtful = np.flatnonzero(doubt)
     found = np.where(doubt, np.nan, found) if len(doubtful) else found

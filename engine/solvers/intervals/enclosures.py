@@ -10,9 +10,9 @@ from flint import fmpq
 from engine.evaluate import floats
 from engine.evaluate.floats import Array
 from engine.lowering.programs import Atom, Form, Program
+from engine.model import elementary
 from engine.model.budget import Budget
-from engine.solvers.intervals import elementary
-from engine.solvers.intervals.elementary import TINY, Bounds
+from engine.model.elementary import TINY, Bounds
 from engine.solvers.planar.cells import whole
 
 _ROUNDING = 2.0**-51

@@ -7,7 +7,7 @@ from engine.evaluate import floats
 from engine.evaluate.floats import Array
 from engine.lowering.programs import Form, Program
 from engine.model.budget import Budget
-from engine.solvers.intervals.elementary import Bounds
+from engine.model.elementary import Bounds
 from engine.solvers.intervals.enclosures import fraction
 from engine.solvers.intervals.intervals import ABOVE, BELOW, End, Ranges
 

@@ -7,8 +7,8 @@ import pytest
 from engine import answers
 from engine.language import expressions
 from engine.lowering.translation import Translator
+from engine.model import elementary
 from engine.model.budget import Budget
-from engine.solvers.intervals import elementary
 from engine.solvers.intervals.enclosures import Enclosure
 from tests.engine.kinds.region.drawing import problem_for
 

@@ -2,12 +2,10 @@ from collections import Counter
 from fractions import Fraction
 from random import Random
 
-import mpmath
-import numpy as np
 import pytest
 
 from engine.model.budget import Budget
-from engine.solvers.discrete import decisions, rows, series, translation
+from engine.solvers.discrete import decisions, rows, translation
 from engine.solvers.discrete.circuit import Circuit
 from tests.engine.solvers.discrete import oracle
 
@@ -57,16 +55,3 @@ def test_each_method_counts_the_rows_that_plain_fractions_count(method, long, mo
         assert tallied(groups) == tallied(
             (value * output.scale, 1, row) for row, (value,) in enumerate(expected)
         ), seed
-
-
-@pytest.mark.parametrize("name", series.FUNCTIONS)
-def test_each_series_is_within_its_stated_error(name):
-    random = Random(1)
-    points = [
-        0.0,
-        *(random.uniform(-size, size) for size in (1e-9, 1, 4, 60, 1e6) for _ in range(80)),
-    ]
-    points += [float(mpmath.pi * k) for k in range(-9, 10)]
-    for z, found in zip(points, series.FUNCTIONS[name](np.array(points)), strict=True):
-        error = abs(oracle.ACTIVATIONS[name](Fraction(z)) - Fraction(found))
-        assert error < (series.ERROR + series.DRIFT * abs(z)) / 4
