@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from flint import fmpq, fmpq_mat
 
-from engine.answers import wiring
+from engine.answers import outputs, wiring
 from engine.language import equations, expressions, tokens
 from engine.language.expressions import Scope
 from engine.language.text import excerpt
@@ -89,7 +89,9 @@ def enforce(frozen: Frozen, network: Network, problem: Problem) -> None:
     """Raises Rejected unless the network is the frozen one, with allowed values in its blanks."""
     given = {unit.name: unit for unit in network.units}
     wanted = [unit.name for unit in frozen.units]
-    if given.keys() != set(wanted) or network.outputs != wiring.outputs(wanted, problem):
+    if given.keys() != set(wanted) or network.outputs != outputs.choose(
+        frozen.units, problem.outputs
+    ):
         raise Rejected(f"Keep the given units ({wiring.listed(wanted)}) and fill in the blanks.")
     values = _solve(frozen, _difference(network.units, frozen.units))
     for unit in fill(frozen, values):

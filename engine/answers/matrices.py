@@ -1,20 +1,24 @@
 """Matrices as typed or pasted: Python, numpy, PyTorch, MATLAB and LaTeX."""
 
 import re
+from contextlib import suppress
 
 import numpy as np
+from flint import fmpq
 
-from engine.answers import arrays, layers, wiring
+from engine.answers import arrays, dtypes, layers, wiring
 from engine.answers.arrays import Array
 from engine.answers.layers import Draft
-from engine.language import expressions, tokens
+from engine.language import ambiguity, expressions, tokens
+from engine.language.affine import Sum
 from engine.language.equations import ACTIVATIONS
 from engine.language.expressions import Scope
 from engine.language.text import excerpt
 from engine.model import limits, numbers
 from engine.model.activations import Activation
 from engine.model.errors import Rejected
-from engine.model.numbers import Unreadable
+from engine.model.network import Signal
+from engine.model.numbers import ONE, Unreadable
 from engine.model.problem import Problem
 
 # An equation opens a bracket only round a comparison, and a weight matrix never mentions a signal.
@@ -27,20 +31,20 @@ _BARE_WEIGHTS = re.compile(
 )
 _PADDING = re.compile(r"[ \t][ \t]++")
 _NAME = re.compile(tokens.NAME)
-_ASSIGNMENT = re.compile(r"(?<![\w.])((?:[0-9]++\.)?+[^\W\d][\w.]*+)[ \t]*+=(?!=)")
+_ASSIGNMENT = re.compile(r"(?<![\w.])(?!dtype\b)((?:[0-9]++\.)?+[^\W\d][\w.]*+)[ \t]*+=(?!=)")
 _INDEXED = re.compile(r"(?<=[^\W\d])(?:\^?[(\[]([0-9]++)[)\]]|[ ^]([0-9]++))(?=[ \t]*+[=:])")
 # What print("W1", W1) and print(name, parameter) put before an array, in place of `W1 =`.
 _LABEL = re.compile(
     r"^[ \t]*+((?:[0-9]++\.)?+[^\W\d][\w.]*+)(?:[ \t]*+:|(?=\s++(?:\[|array\(|tensor\()))",
     re.MULTILINE,
 )
-_OPTION = r"(?:dtype|requires_grad|device|grad_fn|shape|size)"
+_OPTION = r"(?:requires_grad|device|grad_fn|shape|size)"
 _NOISES = (
-    r"^[ \t]*+(?:import |from \w+ import |print\(|%).*|^>>>?|Parameter containing:",
-    r"(?:%|//)[ \t]*+[A-Za-z%].*|(?<=[\];])[ \t]*+%.*",  # comments, but not a remainder
+    r"^[ \t]*+(?:(?:import |from \w+ import |print\()[^;\n]*+;?|%.*)|^>>>?|Parameter containing:",
+    # Comments, but not a remainder or a quotient.
+    r"(?:%|//)[ \t]*+(?!(?:\w++\.)?\w++\(|(?:\w++\.)?pi\b)[A-Za-z%].*|(?<=[\];])[ \t]*+%.*",
     r"(?<=;)[ \t]*+\.\.\.(?=[ \t]*+\n)",  # MATLAB's continued line
-    r"\.(?:float|double|detach|numpy|tolist)\(\)|\.astype\((?:np\.)?float[0-9]*+\)",
-    rf"(?<=\]), *+(?:np\.)?float[0-9]*+(?=\))|,(?=\s*+{_OPTION}\s*+=)",
+    rf"\.(?:detach|numpy|tolist)\(\)|,(?=\s*+{_OPTION}\s*+=)",
     rf"\b{_OPTION} *+= *+(?:\([0-9, ]*+\)|[\w.:'\"<>]++)",
 )
 # Looking first at how a noise can begin spares trying each of them at every character.
@@ -48,7 +52,7 @@ _NOISE = re.compile(rf"(?:(?<![^\n\];])|(?=[%/.,Pdrgs]))(?:{'|'.join(_NOISES)})"
 _PRINTED_ENTRY = re.compile(r"(?:(?<!\w)\w*Dict\(\[?|\{)?\(?['\"]([\w./:]++)['\"] *+[:,]")
 _WRAPPER = re.compile(
     r"(?<![\w.])(?:\w++\.){0,2}(?:array|asarray|matrix|tensor|\w*Tensor|Parameter|constant)\("
-    r"|(?:np|numpy)\.(?:float|int)[0-9]++\("
+    r"|(?:np|numpy)\.(?:float[0-9]++\(|int[0-9]++\((?=\[|-?[0-9]++\)))"
 )
 _ARRAY = r"(?<![\w.])(?:\w++\.)?(?:array|tensor)\("
 _ARRAYS = re.compile(rf"\s*+\[\s*+{_ARRAY}")
@@ -138,6 +142,9 @@ def _listed_arrays(
 def _array(value: str, scope: Scope) -> Array:
     if "..." in value:
         raise Unreadable("Some entries were left out as `...`. Paste print(W1.tolist()) instead.")
+    ambiguity.check_divisors(value)
+    types = dtypes.named(value)
+    value = dtypes.removed(value) if types else value
     value = (_WRAPPER.sub("(", value) if "(" in value else value).strip(" \t\n;,")
     if "[" not in value:
         value = value.removesuffix(".")  # as a sentence ends
@@ -147,6 +154,8 @@ def _array(value: str, scope: Scope) -> Array:
     start = value.index("[")
     lists, rest = _lists(value[start:])
     array = arrays.from_lists(lists, scope)
+    for name in types:
+        dtypes.check(array, name)
     while array.ndim > 2 and len(array) == 1:
         array = array[0]
     if array.ndim == 1 and _COLUMN.search(rest):
@@ -154,11 +163,27 @@ def _array(value: str, scope: Scope) -> Array:
     rest, transposes = _TRANSPOSE.subn("", rest)
     if rest := rest.strip(" \t\n;,.)]}"):
         raise Unreadable(f"`{excerpt(rest)}` follows the matrix. Give its numbers alone.")
-    if factor := value[:start].rstrip(" \t\n(*"):
-        scale = expressions.constant("-1" if factor == "-" else factor, scope)
+    if (scale := _factor(value[:start], scope)) != 1:
         scope.budget.spend(array.size * (1 + scale.height_bits() // 64))
         array = np.frompyfunc(numbers.bounded, 1, 1)(array * scale)
     return array.T if transposes % 2 else array
+
+
+def _factor(before: str, scope: Scope) -> fmpq:
+    """What the text before a matrix multiplies it by."""
+    if not before.strip(" \t\n("):
+        return ONE
+    total = Sum()
+    unclosed = before.count("(") - before.count(")")
+    with suppress(Unreadable):
+        tree = expressions.parse(f"{before} (M){')' * unclosed}", scope)
+        total.add_tree(tree, ONE, scope.budget)
+        if not total.bias and list(total.weights) == [Signal("M")] and "M" not in before:
+            return total.weights[Signal("M")]
+    raise Unreadable(
+        f"`{excerpt(before.strip(' ('))}` stands before the matrix, where only a factor such as "
+        "0.5 * is read. Work it out, and give the numbers alone."
+    )
 
 
 def _lists(text: str) -> tuple[object, str]:

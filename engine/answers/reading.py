@@ -11,6 +11,7 @@ from engine.answers import (
     json_layers,
     latex,
     matrices,
+    outputs,
     typed_units,
     wiring,
 )
@@ -25,7 +26,7 @@ from engine.model.network import Network
 from engine.model.numbers import SIGNIFICANT_DIGITS
 from engine.model.problem import Problem
 
-_COMMENT = re.compile(r"#.*|^ *+(?:```|//).*", re.MULTILINE)
+_COMMENT = re.compile(r"#.*|^ *+(?://.*|```\w*+ *+$)|`++", re.MULTILINE)
 _JSON = re.compile(r'\s*+(?:\{\s*+["}]|\[\s*+\{|\{\s*+\W?layers)')
 _LATEX = re.compile(r"\$|\\[A-Za-z\\[(]")
 _NOT_TEXT = (
@@ -104,10 +105,4 @@ def _notes(problem: Problem, network: Network, scope: Scope) -> Iterator[str]:
     if scope.rounded:
         yield f"Irrational constants were rounded to {SIGNIFICANT_DIGITS} significant digits."
     if network.outputs != problem.outputs:
-        used = {s.name for unit in network.units for s in (*unit.weights, *unit.vetoes)}
-        used.update(network.outputs)
-        if idle := [unit.name for unit in network.units if unit.name not in used]:
-            yield (
-                f"No unit is named {wiring.listed(problem.outputs)}, so the output is what comes "
-                f"last: {wiring.listed(network.outputs)}. Nothing reads {wiring.listed(idle)}."
-            )
+        yield from outputs.notes(network.units, network.outputs, problem.outputs)

@@ -3,25 +3,24 @@
 import re
 
 from engine.answers.layers import Draft
-from engine.language import equations
+from engine.language import ambiguity, equations
 from engine.language.expressions import Scope
+from engine.model.errors import Rejected
 from engine.model.problem import Problem
 
 _SUBSCRIPT = re.compile(r"(?<!\w)[0-9]*+[A-Za-z]++_[0-9]++\b")
-_E_NAME = re.compile("[eE][0-9]++")
-_EXPONENT = re.compile(rf"(?<![\w.])([0-9.]{{1,20}})({_E_NAME.pattern})\b")
 _DEFINED = re.compile(r"(?<!\w)(\w++)\s*+=(?![=<>])")
 
 
 def read(text: str, problem: Problem, scope: Scope) -> Draft:
-    units = equations.read_units(_respelled(text, problem), scope)
-    names = {name for name in (*problem.inputs, *[unit.name for unit in units]) if name[0] in "eE"}
-    notes = [
-        f"{number[0]} is read as one number. To weigh {number[2]}, write {number[1]}*{number[2]}."
-        for number in (_EXPONENT.finditer(text) if any(map(_E_NAME.fullmatch, names)) else ())
-        if number[2] in names
-    ]
-    return Draft(units, notes[:1])
+    text = _respelled(text, problem)
+    try:
+        ambiguity.check_equations(text)
+        units = equations.read_units(text, scope)
+        ambiguity.check_exponents(text, [*problem.inputs, *[unit.name for unit in units]])
+    except ambiguity.Ambiguous as error:
+        raise Rejected(str(error), error.line) from None
+    return Draft(units)
 
 
 def _respelled(text: str, problem: Problem) -> str:

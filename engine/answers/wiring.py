@@ -9,9 +9,10 @@ from dataclasses import replace
 
 from flint import fmpq
 
+from engine.answers import outputs
 from engine.language import tokens
 from engine.language.equations import too_many_units
-from engine.language.text import counted, excerpt
+from engine.language.text import excerpt, listed
 from engine.model import limits, numbers
 from engine.model.activations import THRESHOLDS
 from engine.model.errors import Rejected
@@ -45,7 +46,7 @@ def assemble(units: Sequence[Unit], problem: Problem) -> Network:
             weights = {signal: weight for signal, weight in unit.weights.items() if weight}
             by_name[unit.name] = replace(unit, weights=weights)
     ordered = tuple(by_name.values()) if in_order else _sorted(by_name, problem)
-    return Network(problem.inputs, ordered, outputs(list(by_name), problem))
+    return Network(problem.inputs, ordered, outputs.choose(units, problem.outputs))
 
 
 def hidden_names(problem: Problem) -> Iterator[str]:
@@ -126,10 +127,6 @@ def _unknown(name: str, problem: Problem, units: Collection[str]) -> str:
     )
 
 
-def listed(names: Sequence[str]) -> str:
-    return ", ".join(names if len(names) <= 6 else (*names[:2], "…", names[-1]))
-
-
 def _sorted(by_name: dict[str, Unit], problem: Problem) -> tuple[Unit, ...]:
     reads = {
         name: [s.name for s in (*unit.weights, *unit.vetoes) if not s.delay and s.name in by_name]
@@ -146,20 +143,3 @@ def _sorted(by_name: dict[str, Unit], problem: Problem) -> tuple[Unit, ...]:
         )
         line = by_name[loop[0]].line
         raise Rejected(f"There is a loop through {listed(loop)}. {mend}", line) from None
-
-
-def outputs(names: list[str], problem: Problem) -> tuple[str, ...]:
-    missing = [output for output in problem.outputs if output not in names]
-    if not missing:
-        return problem.outputs
-    if len(missing) < len(problem.outputs):
-        raise Rejected(
-            f"No unit is named {listed(missing)}. Name a unit after each output "
-            f"({listed(problem.outputs)}), or after none so that the last ones count."
-        )
-    if len(names) < len(missing):
-        raise Rejected(
-            f"The problem has {counted(len(missing), 'output')} ({listed(missing)}), "
-            f"but the answer has {counted(len(names), 'unit')}."
-        )
-    return tuple(names[-len(missing) :])

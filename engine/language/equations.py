@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import get_args
 
-from engine.language import expressions, tokens
+from engine.language import ambiguity, expressions, tokens
 from engine.language.affine import PlainSums, Sum
 from engine.language.expressions import Scope
 from engine.language.text import excerpt
@@ -32,6 +32,7 @@ _PLAIN = re.compile(
 )
 _INDICATOR = re.compile(r"(?:(?:int|float|I|1|1 \*) )?(?:\( \)|\[ \])|\( \) \* 1")
 _ONE_A_LINE = re.compile(r"(?:[A-Za-z]\w*+ = [^\n;#]*+(?<=[\w)\]])(?:\n|\Z))++", re.ASCII)
+_IMPORT = re.compile(r"(?:from [\w.]++ )?import (?:\*|(?:[\w.]++(?: as \w++)?+(?:, ?|$))++)")
 _UNFINISHED = ("+", "-", "*", "(", "\\", "=", ">", "<")
 _CONTINUING = ("+", "-", ")", ">", "<", "and ")
 
@@ -63,9 +64,7 @@ def statements(text: str) -> list[tuple[int, str]]:
     for line, content in enumerate(text.split("\n"), 1):
         for statement in content.partition("#")[0].split(";") if content else ():
             statement = statement.strip()
-            if not statement or (
-                statement.startswith(("import ", "from ")) and "=" not in statement
-            ):
+            if not statement or _IMPORT.fullmatch(statement):
                 continue
             wrapped = last.endswith(_UNFINISHED) or statement.startswith(_CONTINUING)
             if wrapped and found and not _DEFINITION.match(statement):
@@ -87,7 +86,8 @@ def write(network: Network) -> str:
     outputs = dict.fromkeys(network.outputs)
     lines = {unit.name: _equation(unit) for unit in network.units}
     last = [lines.pop(name) for name in outputs]
-    return "\n".join([*lines.values(), *last, ""])
+    text = "\n".join([*lines.values(), *last, ""])
+    return ambiguity.without_exponents(text, [*network.inputs, *lines, *outputs])
 
 
 def write_signal(signal: Signal) -> str:

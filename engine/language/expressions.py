@@ -8,7 +8,7 @@ from typing import cast, get_args
 from flint import arb, fmpq
 
 from engine.evaluate import arithmetic, polygons
-from engine.language import tokens
+from engine.language import ambiguity, tokens
 from engine.language.text import excerpt, plain
 from engine.model import limits, numbers
 from engine.model.activations import Activation
@@ -55,6 +55,8 @@ def parse(text: str, scope: Scope | None = None) -> Expression:
     scope = scope or Scope()
     try:
         scope.budget.spend(_STEPS_TO_START)
+        if scope.target:
+            ambiguity.check_exponents(text, scope.inputs)
         return parse_tokens(tokens.split(plain(text), scope.budget), scope)
     except Undecided:
         raise too_large() from None

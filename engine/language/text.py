@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from collections.abc import Sequence
 
 from charset_normalizer import from_bytes
 
@@ -63,6 +64,10 @@ def excerpt(text: str, length: int = 40) -> str:
     """A user's text, short and printable enough to quote in a message."""
     shown = "".join(c if c.isprintable() else "?" for c in text[:length])
     return shown + "…" * (len(text) > length)
+
+
+def listed(names: Sequence[str]) -> str:
+    return ", ".join(names if len(names) <= 6 else (*names[:2], "…", names[-1]))
 
 
 def counted(number: int, noun: str) -> str:

@@ -65,8 +65,7 @@ def test_what_could_mean_two_things_is_rejected_with_advice(answer, advice):
 @pytest.mark.parametrize(
     ("answer", "note"),
     [
-        ("e1 = x >= 1\nout = 2e1 + y >= 1", "write 2*e1"),
-        ("OUT = a >= 1\na = x >= 1", "Nothing reads OUT"),
+        ("spare = y >= 1\na = x >= 1", "Nothing reads spare"),
         ("out = sin(pi/2*x)", "50 significant digits"),
     ],
 )

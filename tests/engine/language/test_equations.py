@@ -154,7 +154,8 @@ def test_writing_a_network_and_reading_it_back_gives_the_same_network():
             units.append(
                 Unit(name, activation, weights, number() * rng.randrange(2), tuple(vetoes))
             )
-        network = Network(("x", "y"), tuple(units), (rng.choice(names),))
+        read_now = {s.name for unit in units for s in unit.weights if not s.delay}
+        network = Network(("x", "y"), tuple(units), (rng.choice(sorted({*names} - read_now)),))
         assert answers.read(TIMED, equations.write(network)).network == network
 
 
