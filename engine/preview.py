@@ -9,7 +9,7 @@ from flint import fmpq
 from engine import answers, catalogue, pictures
 from engine.answers import architecture
 from engine.evaluate import exact
-from engine.evaluate.work import Referee
+from engine.evaluate.work import Replayer
 from engine.kinds.finding import Point
 from engine.language import expressions
 from engine.language.text import excerpt, plain
@@ -70,7 +70,7 @@ def preview(
     try:
         ticks = _ticks(problem, probe or {})
         shown = replace(shown, probe=_written(problem, ticks))
-        if len(ticks) * Referee(problem, network).steps > _PROBE_STEPS:
+        if len(ticks) * Replayer(problem, network).steps > _PROBE_STEPS:
             raise Undecided("The network is too large to probe here.")
         replay = exact.replay(problem, network, ticks, None if compare else {})
     except (numbers.Unreadable, Undecided) as error:

@@ -18,7 +18,7 @@ from engine.pictures.chart import Chart
 from engine.pictures.layers import Layers
 from engine.pictures.svg import INK, NETWORK, Picture, element, picture
 from engine.solvers.planar import cells
-from engine.solvers.planar.circuit import Circuit
+from engine.solvers.planar.circuit import PlanarCircuit
 from engine.solvers.planar.splitting import split
 
 AXES = ("x", "y")
@@ -55,7 +55,7 @@ def path(rings: Iterable[Sequence[Spot]]) -> str:
 def tiles(network: Network) -> list[tuple[list[Spot], tuple[fmpq, ...]]]:
     """The pieces into which a network's steps cut the board, each with the outputs on it."""
     budget = Budget()
-    circuit = Circuit(AXES, budget)
+    circuit = PlanarCircuit(AXES, budget)
     pieces = split(circuit, circuit.network(network), cells.box(_BOUNDS, _BOUNDS), budget)
     return [
         (_spots(cell), tuple(constant for _, _, constant in forms))

@@ -20,7 +20,7 @@ from engine.model.syntax import Apply, Expression, Name, Number, Polygon
 
 __all__ = ["Replay", "Trace", "Value", "evaluate", "expect", "judged", "replay", "run"]
 
-Point = Mapping[str, fmpq]
+Point = dict[str, fmpq]
 Trace = dict[str, tuple[Value, Value]]  # each unit's sum and output
 History = Sequence[Mapping[str, Value]]  # every signal, as far back as a delay can reach
 T = TypeVar("T")

@@ -60,7 +60,7 @@ def target_steps(problem: Problem) -> int:
     return 20 + len(problem.inputs) + 2 * sum(map(expression_steps, trees))
 
 
-class Referee:
+class Replayer:
     """Replays the inputs that a faster method cannot settle, and charges for each."""
 
     def __init__(self, problem: Problem, network: Network) -> None:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from flint import fmpq
 
 from engine.answers import Reading
-from engine.evaluate.work import Referee, attempt
+from engine.evaluate.work import Replayer, attempt
 from engine.feedback.repairs import Edit, repairs
 from engine.feedback.trials import Trial
 from engine.kinds.finding import Check, Finding
@@ -54,10 +54,10 @@ def find(
 def _search(
     problem: Problem, network: Network, finding: Finding, check: Check, budget: Budget
 ) -> Slip | None:
-    referee, checks = Referee(problem, network), 0
+    replayer, checks = Replayer(problem, network), 0
     trying = Budget(min(_TRIAL_STEPS, budget.left // 2))
     budget.spend(trying.left)
-    trials = [Trial(referee, finding.witness, trying)]
+    trials = [Trial(replayer, finding.witness, trying)]
     # Short of full accuracy, a right network may miss any one point.
     every_input_counts = problem.accuracy == 1
     for kind, name, message, changes in repairs(problem, network, trials[0].tied()):
@@ -79,7 +79,7 @@ def _search(
         if checks == _MOST_CHECKS:
             break
         if every_input_counts and result.witness:
-            trials.insert(0, Trial(referee, result.witness, trying))
+            trials.insert(0, Trial(replayer, result.witness, trying))
     return None
 
 

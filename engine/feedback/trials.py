@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from heapq import heappop, heappush
 
 from engine.evaluate import exact
-from engine.evaluate.work import Referee
+from engine.evaluate.work import Replayer
 from engine.feedback.repairs import Edit
 from engine.model import numbers
 from engine.model.activations import activate
@@ -18,12 +18,12 @@ from engine.model.numbers import Value
 class Trial:
     """A run of the student's network on an input where some repair of it, or it itself, fails."""
 
-    def __init__(self, referee: Referee, ticks: Sequence[exact.Point], budget: Budget) -> None:
-        self.referee, self.ticks, self.budget = referee, ticks, budget
-        replay = referee.replay(ticks, budget)
+    def __init__(self, replayer: Replayer, ticks: Sequence[exact.Point], budget: Budget) -> None:
+        self.replayer, self.ticks, self.budget = replayer, ticks, budget
+        replay = replayer.replay(ticks, budget)
         if replay is None:
             raise Undecided("The failing input cannot be replayed.")
-        self.replay, network = replay, referee.network
+        self.replay, network = replay, replayer.network
         self.traces = exact.run(network, ticks) if len(ticks) > 1 else [replay.trace]
         self.places = {unit.name: place for place, unit in enumerate(network.units)}
         self.connections = sum(len(unit.weights) for unit in network.units)
@@ -36,7 +36,7 @@ class Trial:
         return {name for trace in self.traces for name, (total, _) in trace.items() if total == 0}
 
     def passes(self, network: Network) -> bool:
-        self.budget.spend(self.referee.steps * len(self.ticks))
+        self.budget.spend(self.replayer.steps * len(self.ticks))
         return self._right(network)
 
     def may_pass(self, edit: Edit) -> bool:
@@ -47,7 +47,7 @@ class Trial:
                 changes = [self._change(edit, *trace[edit.unit.name]) for trace in self.traces]
                 if all(change == 0 for _, change in changes) and not edit.unit.vetoes:
                     return not self.replay.wrong
-                return self.referee.problem.timed or self._spread(edit, *changes[0])
+                return self.replayer.problem.timed or self._spread(edit, *changes[0])
         except numbers.Unsure:
             return True
 
@@ -58,11 +58,11 @@ class Trial:
         return total, activate(edit.activation, total, edit.unit.parameters) - output
 
     def _spread(self, edit: Edit, total: Value, change: Value) -> bool:
-        network, trace = self.referee.network, self.replay.trace
+        network, trace = self.replayer.network, self.replay.trace
         start = self.places[edit.unit.name]
         sums, waiting = {start: total}, [start]
         # Long numbers and smooth units make each operation dearer.
-        steps = 1 + self.referee.steps // (2 * len(self.places) + self.connections)
+        steps = 1 + self.replayer.steps // (2 * len(self.places) + self.connections)
         while waiting:
             place = heappop(waiting)
             unit = network.units[place]
@@ -94,7 +94,7 @@ class Trial:
     def _right(self, network: Network) -> bool:
         try:
             return not exact.replay(
-                self.referee.problem, network, self.ticks, self.replay.expected
+                self.replayer.problem, network, self.ticks, self.replay.expected
             ).wrong
         except Undecided:
             return True

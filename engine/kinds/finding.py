@@ -5,11 +5,10 @@ from dataclasses import dataclass, field
 
 from flint import fmpq
 
+from engine.evaluate.exact import Point
 from engine.model.budget import Budget
 from engine.model.network import Network
 from engine.model.problem import Problem
-
-Point = dict[str, fmpq]
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from math import lcm
 import numpy as np
 from flint import fmpq
 
-from engine.evaluate.work import Referee
+from engine.evaluate.work import Replayer
 from engine.kinds import credit
 from engine.kinds.finding import Finding, Point
 from engine.language.text import counted
@@ -78,14 +78,14 @@ def mistakes(
     problem: Problem, network: Network, points: Sequence[LabelledPoint], budget: Budget
 ) -> list[int]:
     """The places of the points that the network gets wrong."""
-    referee = Referee(problem, network)
+    replayer = Replayer(problem, network)
     wrong: list[int] = []
     doubtful: Sequence[int] = range(len(points))
-    if len(points) > 4 and len(points) * referee.steps > _FEW_STEPS:
+    if len(points) > 4 and len(points) * replayer.steps > _FEW_STEPS:
         with suppress(Unsuitable):
             wrong, doubtful = _in_bulk(problem, network, columns(points), budget)
     for place in doubtful:
-        replay = referee.replay([point(problem, points[place])], budget, points[place].outputs)
+        replay = replayer.replay([point(problem, points[place])], budget, points[place].outputs)
         if replay is None:
             raise Undecided("At some point the output is too close to its bound to call.")
         if replay.wrong:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from flint import fmpq
 
 from engine.evaluate import exact
-from engine.evaluate.work import Referee, attempt, target_steps
+from engine.evaluate.work import Replayer, attempt, target_steps
 from engine.kinds import credit
 from engine.kinds.finding import Finding, Point
 from engine.lowering import judgement
@@ -18,7 +18,7 @@ from engine.model.network import Network, Signal
 from engine.model.problem import Problem
 from engine.model.syntax import Expression, Name
 from engine.solvers.discrete import rows, translation
-from engine.solvers.discrete.circuit import Circuit, Form
+from engine.solvers.discrete.circuit import Circuit, GateSum
 from engine.solvers.discrete.decisions import Group
 from engine.solvers.smt import solver
 
@@ -40,7 +40,7 @@ class Table:
         self.inputs = {Signal(n): self.circuit.input(low, high, scale) for n in problem.inputs}
         self.judged = self.form(judgement.judged(problem))
 
-    def form(self, tree: Expression) -> Form:
+    def form(self, tree: Expression) -> GateSum:
         return translation.expression(self.circuit, tree, self.inputs.__getitem__)
 
     def outcome(self, network: Network) -> int:
@@ -62,7 +62,7 @@ def point(problem: Problem, row: int) -> Point:
 
 @dataclass
 class _Count:
-    referee: Referee
+    replayer: Replayer
     judged: int = 0
     wrong: int = 0
     first_wrong: int | None = None
@@ -71,7 +71,7 @@ class _Count:
     def add(self, group: Group, budget: Budget) -> None:
         outcome = group.value
         if outcome is None:
-            replay = self.referee.replay([point(self.referee.problem, group.first)], budget)
+            replay = self.replayer.replay([point(self.replayer.problem, group.first)], budget)
             if replay is None:
                 self.too_close = True
                 return
@@ -86,10 +86,10 @@ class _Count:
 def check(problem: Problem, network: Network, budget: Budget) -> Finding:
     table = Table(problem, budget)
     circuit, root = table.circuit, table.outcome(network)
-    count = _Count(Referee(problem, network))
+    count = _Count(Replayer(problem, network))
     with attempt(budget, budget.left - min(budget.left // 10, _SAMPLE_STEPS)) as share:
         circuit.budget = share
-        replay_steps = count.referee.steps if circuit.gates[root].grade else 50
+        replay_steps = count.replayer.steps if circuit.gates[root].grade else 50
         for group in rows.groups(circuit, root, table.values, share, replay_steps):
             count.add(group, share)
         if not count.too_close:

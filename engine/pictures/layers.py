@@ -20,7 +20,7 @@ from engine.model.numbers import HALF
 from engine.model.problem import Problem
 from engine.model.syntax import Expression
 from engine.solvers.planar.cells import Bounds, Cell
-from engine.solvers.planar.circuit import Circuit, NotStraight, Sum, negation
+from engine.solvers.planar.circuit import NodeSum, NotStraight, PlanarCircuit, negation
 from engine.solvers.planar.splitting import split
 
 Layer = Literal["target", "network", "wrong", "ignored"]
@@ -57,7 +57,7 @@ class Layers:
         if layer == "wrong" and problem.margin is not None and self._fixed:
             return None  # a slice does not show how near the boundary is in other directions
         with suppress(NotStraight, Undecided):
-            circuit = Circuit(list(self.view), budget, self._fixed, self.view)
+            circuit = PlanarCircuit(list(self.view), budget, self._fixed, self.view)
             sums = [self._condition(layer, circuit)]
             start = planar.domain(replace(problem, inputs=tuple(self.view)))
             found = [cell for cell, [form] in split(circuit, sums, start, budget) if form[2]]
@@ -96,7 +96,7 @@ class Layers:
             steps += expression_steps(self.target) * (6 if problem.margin else 1)
         return steps
 
-    def _condition(self, layer: Layer, circuit: Circuit) -> Sum:
+    def _condition(self, layer: Layer, circuit: PlanarCircuit) -> NodeSum:
         problem = self._problem
         if layer == "ignored":
             return {} if problem.where is None else negation(circuit.condition(problem.where))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from engine.evaluate import exact
-from engine.evaluate.work import Referee, attempt, target_steps
+from engine.evaluate.work import Replayer, attempt, target_steps
 from engine.kinds import truth_table
 from engine.model.budget import QUICK, Budget
 from engine.model.network import Network
@@ -67,12 +67,12 @@ def evaluated(
     cases: Iterable[Case],
 ) -> list[Row]:
     """A row for as many of the cases as a quick budget allows."""
-    rows, referee = [], network and Referee(problem, network)
+    rows, replayer = [], network and Replayer(problem, network)
     with attempt(Budget(), 2 * QUICK) as budget:
         for inputs, label in cases:
             ticks = [dict(zip(problem.inputs, inputs, strict=True))]
-            if referee:
-                if replay := referee.replay(ticks, budget, label):
+            if replayer:
+                if replay := replayer.replay(ticks, budget, label):
                     rows.append(Row(tuple(inputs), replay.expected, replay.got, replay.wrong))
             elif label is None:
                 budget.spend(target_steps(problem))

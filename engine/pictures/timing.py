@@ -17,7 +17,7 @@ from engine.model.network import Network
 from engine.model.problem import Problem
 from engine.pictures import labels
 from engine.pictures.svg import INK, NETWORK, TARGET, WRONG, Picture, element, picture, text
-from engine.solvers.discrete.machine import Machine, Tick
+from engine.solvers.discrete.machine import ProductMachine, Tick
 
 MOST_TICKS = 24
 _SAMPLE_TICKS = 12
@@ -42,7 +42,10 @@ _STYLES: dict[str, dict[str, str | float]] = {
 
 def sample(problem: Problem) -> tuple[Point, ...]:
     """Of a few fixed sequences, the one that best keeps every input and target changing."""
-    machine, random = Machine(problem, Network(problem.inputs, (), ()), Budget(QUICK)), Random(1)
+    machine, random = (
+        ProductMachine(problem, Network(problem.inputs, (), ()), Budget(QUICK)),
+        Random(1),
+    )
     length = _SAMPLE_TICKS if len(machine.start) < 8 * len(problem.inputs) else MOST_TICKS
 
     def liveliness(ticks: tuple[Point, ...]) -> float:
@@ -77,7 +80,9 @@ def draw(
     first = max(0, len(points) - MOST_TICKS)
     # A long counterexample took the check at least this much work to find.
     budget = Budget(3 * QUICK if len(points) <= 256 else FULL // 4)
-    ticks = Machine(problem, network or Network(problem.inputs, (), ()), budget).run(points, first)
+    ticks = ProductMachine(problem, network or Network(problem.inputs, (), ()), budget).run(
+        points, first
+    )
     signals = _signals(problem, network, ticks, compare)
     pitch = (_RIGHT - _LEFT) / max(len(ticks), 4)
     bottom = _TOP + _LINE * len(signals) + 4

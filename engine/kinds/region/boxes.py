@@ -17,8 +17,8 @@ from engine.evaluate import floats
 from engine.evaluate.floats import Array
 from engine.evaluate.work import attempt
 from engine.kinds.finding import Point
-from engine.kinds.region import pieces, spatial
-from engine.kinds.region.judge import Judge
+from engine.kinds.region import pieces, smt
+from engine.kinds.region.confirmation import Confirmer
 from engine.kinds.region.levels import levels
 from engine.kinds.region.outcome import Outcome
 from engine.kinds.region.pieces import Indices, Pieces
@@ -64,7 +64,12 @@ class Boxes(NamedTuple):
 
 
 def decide(
-    problem: Problem, network: Network, judge: Judge, budget: Budget, *, precise: bool = False
+    problem: Problem,
+    network: Network,
+    confirmer: Confirmer,
+    budget: Budget,
+    *,
+    precise: bool = False,
 ) -> Outcome:
     """`precise` encloses the network in long numbers, which is slow but sees past saturation."""
     with np.errstate(all="ignore"):
@@ -74,8 +79,8 @@ def decide(
             # Groups advance in step, so that a close call in one hides no plain fault in another.
             for lists in zip_longest(*map(search.suspects, groups), fillvalue=()):
                 for point in chain(*lists):
-                    if judge.fails(point, budget):
-                        return Outcome(judge.simplified(point, budget))
+                    if confirmer.fails(point, budget):
+                        return Outcome(confirmer.simplified(point, budget))
     return Outcome()
 
 
@@ -212,7 +217,7 @@ class _Search:
         if (start := fraction(radius)) is not None and not self.network.smooth:
             sizes = tuple(Apply("abs", (Name(name),)) for name in self.problem.inputs)
             far = Apply("<=", (Number(start), Apply("max", sizes)))
-            differs = spatial.differences(self.problem, self.network)[self.output]
+            differs = smt.differences(self.problem, self.network)[self.output]
             with attempt(self.budget, self.budget.left // 8) as share:
                 point = solver.find(self.problem, self.network, Apply("and", (differs, far)), share)
                 if point is None:

@@ -9,8 +9,8 @@ from flint import fmpq
 
 from engine.evaluate.work import attempt
 from engine.kinds.finding import Finding
-from engine.kinds.region import boxes, credit, cutoffs, planar, samples, spatial
-from engine.kinds.region.judge import Judge
+from engine.kinds.region import boxes, credit, cutoffs, planar, samples, smt
+from engine.kinds.region.confirmation import Confirmer
 from engine.kinds.region.outcome import Outcome, about, decimal
 from engine.lowering.translation import Translator
 from engine.model import numbers
@@ -43,7 +43,7 @@ def check(problem: Problem, network: Network, budget: Budget) -> Finding:
 
 
 def _decide(problem: Problem, network: Network, budget: Budget) -> Outcome:
-    judge = Judge(problem, network)
+    confirmer = Confirmer(problem, network)
     network = cutoffs.read_through(network, problem.cutoff)
     problem = problem if problem.cutoff is None else replace(problem, cutoff=None)
     for bits in _THRESHOLD_BITS if network.smooth else ():
@@ -51,14 +51,16 @@ def _decide(problem: Problem, network: Network, budget: Budget) -> Outcome:
         if pair is None:
             break
         with attempt(budget, budget.left // 2) as share:
-            if outcome := _between(problem, pair, judge, share):
+            if outcome := _between(problem, pair, confirmer, share):
                 return outcome
-    return _search(problem, network, judge, budget)
+    return _portfolio(problem, network, confirmer, budget)
 
 
-def _between(problem: Problem, pair: list[Network], judge: Judge, budget: Budget) -> Outcome | None:
+def _between(
+    problem: Problem, pair: list[Network], confirmer: Confirmer, budget: Budget
+) -> Outcome | None:
     """Decide a network with an irrational threshold from its two rational neighbours."""
-    first, second = (_search(problem, each, Judge(problem, each), budget) for each in pair)
+    first, second = (_portfolio(problem, each, Confirmer(problem, each), budget) for each in pair)
     area = first.area
     if isinstance(area, fmpq) and isinstance(second.area, fmpq):
         area = area if abs(area - second.area) * 10**18 <= area else None
@@ -67,13 +69,13 @@ def _between(problem: Problem, pair: list[Network], judge: Judge, budget: Budget
     if first.witness is None and second.witness is None:
         return first
     for outcome in (first, second):
-        if outcome.witness and judge.fails(outcome.witness, budget):
+        if outcome.witness and confirmer.fails(outcome.witness, budget):
             only_on = first.only_on if first.only_on == second.only_on else None
             return Outcome(outcome.witness, only_on, area, rounded=first.area != second.area)
     return None
 
 
-def _search(problem: Problem, network: Network, judge: Judge, budget: Budget) -> Outcome:
+def _portfolio(problem: Problem, network: Network, confirmer: Confirmer, budget: Budget) -> Outcome:
     if len(problem.inputs) <= 2 and not network.smooth:
         with suppress(NotStraight), attempt(budget, budget.left * 9 // 10) as share:
             return planar.decide(problem, network, share)
@@ -89,20 +91,20 @@ def _search(problem: Problem, network: Network, judge: Judge, budget: Budget) ->
         if network.smooth and not problem.margin:
             suspects.append(samples.by_the_boundary(problem, share))
         for point in (point for source in suspects for point in source):
-            if judge.fails(point, share):
-                return Outcome(judge.simplified(point, budget))
+            if confirmer.fails(point, share):
+                return Outcome(confirmer.simplified(point, budget))
 
     # Each method has a percentage of the steps that are left when its turn comes.
-    methods: list[tuple[Callable[[Problem, Network, Judge, Budget], Outcome], int]]
+    methods: list[tuple[Callable[[Problem, Network, Confirmer, Budget], Outcome], int]]
     if network.smooth:
         methods = [(boxes.decide, 85), (partial(boxes.decide, precise=True), 25)]
     elif all(map(is_linear, (*problem.target.values(), problem.where))):
-        methods = [(spatial.decide, 5), (boxes.decide, 15), (spatial.decide, 100)]
+        methods = [(smt.decide, 5), (boxes.decide, 15), (smt.decide, 100)]
     else:
-        methods = [(boxes.decide, 75), (spatial.decide, 100)]
+        methods = [(boxes.decide, 75), (smt.decide, 100)]
     for method, percent in methods:
         with attempt(budget, budget.left * percent // 100) as share:
-            return method(problem, network, judge, share)
+            return method(problem, network, confirmer, share)
     raise Undecided(_undecided(problem, network))
 
 

@@ -19,7 +19,7 @@ from engine.model.problem import Problem
 from engine.model.syntax import Expression
 from engine.solvers.planar import cells
 from engine.solvers.planar.cells import Cell, Line
-from engine.solvers.planar.circuit import Circuit, Sum
+from engine.solvers.planar.circuit import NodeSum, PlanarCircuit
 from engine.solvers.planar.splitting import split
 
 # The witness is the simplest point in this many failing cells.
@@ -62,8 +62,8 @@ def decide(problem: Problem, network: Network, budget: Budget) -> Outcome:
     return Outcome(_witness(problem, failing), thin, total)
 
 
-def circuit_for(problem: Problem, budget: Budget) -> Circuit:
-    return Circuit(problem.inputs, budget, bounds=_surroundings(problem))
+def circuit_for(problem: Problem, budget: Budget) -> PlanarCircuit:
+    return PlanarCircuit(problem.inputs, budget, bounds=_surroundings(problem))
 
 
 def domain(problem: Problem, bounds: dict[str, cells.Bounds] | None = None) -> Cell:
@@ -72,7 +72,7 @@ def domain(problem: Problem, bounds: dict[str, cells.Bounds] | None = None) -> C
     return cells.box(*ranges) if len(ranges) == 2 else cells.box(ranges[0], (fmpq(0), fmpq(0)))
 
 
-def wrong_sums(problem: Problem, network: Network, circuit: Circuit) -> list[Sum]:
+def wrong_sums(problem: Problem, network: Network, circuit: PlanarCircuit) -> list[NodeSum]:
     """For each output, 1 where `where` holds and it differs from its target."""
     expected = [circuit.expression(target) for target in problem.target.values()]
     pairs = zip(circuit.network(network), expected, strict=True)

@@ -16,7 +16,7 @@ from engine.model.numbers import HALF, ZERO
 from engine.model.problem import Problem
 from engine.model.syntax import Expression, Name, Number, Polygon
 from engine.solvers.planar.cells import PLANE, Bounds
-from engine.solvers.planar.circuit import Circuit, NotStraight
+from engine.solvers.planar.circuit import NotStraight, PlanarCircuit
 from engine.solvers.planar.splitting import split
 
 Mark = tuple[fmpq, fmpq]
@@ -78,7 +78,7 @@ def _corners(problem: Problem, axes: Sequence[str], fixed: Point) -> list[Mark]:
     if not fixed and not any(isinstance(node, Name) for node in nodes):
         return [corner for node in nodes if isinstance(node, Polygon) for corner in node.corners]
     budget = Budget(QUICK)
-    circuit = Circuit(axes, budget, fixed)
+    circuit = PlanarCircuit(axes, budget, fixed)
     corners = []
     for target in problem.target.values():
         sums = [circuit.expression(target)]

@@ -1,8 +1,8 @@
 """A network is right at every tick of every input sequence, or a shortest one shows it wrong.
 
 Three methods take turns. A breadth-first search of the states copes with any loop that has few of
-them. Unrolling into a circuit copes with long delays and many inputs, whose states are too many.
-An invariant copes with a counter, whose states have no end.
+them. k-induction on the unrolled circuit copes with long delays and many inputs, whose states are
+too many. An invariant copes with a counter, whose states have no end.
 """
 
 from collections import Counter
@@ -12,7 +12,7 @@ from random import Random
 
 from flint import fmpq
 
-from engine.evaluate.work import Referee, attempt
+from engine.evaluate.work import Replayer, attempt
 from engine.kinds import credit
 from engine.kinds.finding import Finding, Point
 from engine.kinds.sequence import invariants
@@ -24,8 +24,8 @@ from engine.model.network import Network
 from engine.model.problem import Problem
 from engine.model.syntax import LOGIC, Apply
 from engine.solvers.discrete import rows
-from engine.solvers.discrete.circuit import Form
-from engine.solvers.discrete.machine import TOO_CLOSE, Machine, State
+from engine.solvers.discrete.circuit import GateSum
+from engine.solvers.discrete.machine import TOO_CLOSE, ProductMachine, State
 from engine.solvers.discrete.unrolling import Unrolling
 
 Witness = tuple[Point, ...]
@@ -38,11 +38,11 @@ _CREDIT_STEPS = 4_000_000
 def check(problem: Problem, network: Network, budget: Budget) -> Finding:
     network, whole = _without_idle_units(network), budget.left
     turns = [
-        (_search, 20_000),
-        (_unroll, whole // 16),
-        (_endless, whole // 8),
-        (_search, whole // 2),
-        (_unroll, whole // 3),
+        (_breadth_first_search, 20_000),
+        (_k_induction, whole // 16),
+        (_invariant_search, whole // 8),
+        (_breadth_first_search, whole // 2),
+        (_k_induction, whole // 3),
     ]
     for method, steps in turns:
         with attempt(budget, steps) as share:
@@ -85,16 +85,16 @@ def _ticks(problem: Problem, bits: list[int]) -> Witness:
     )
 
 
-def _fails(referee: Referee, ticks: Witness, budget: Budget) -> bool:
-    replay = referee.replay(ticks, budget)
+def _fails(replayer: Replayer, ticks: Witness, budget: Budget) -> bool:
+    replay = replayer.replay(ticks, budget)
     if replay is None:
         raise Undecided("An output is too close to its bound to call.")
     return replay.wrong
 
 
-def _search(problem: Problem, network: Network, budget: Budget) -> Witness:
+def _breadth_first_search(problem: Problem, network: Network, budget: Budget) -> Witness:
     """Visit every state that can be reached, nearest first."""
-    machine, referee = Machine(problem, network, budget), Referee(problem, network)
+    machine, replayer = ProductMachine(problem, network, budget), Replayer(problem, network)
     count = len(problem.inputs)
     budget.spend(2**count)
     machine.remember(2**count * (8 + count))
@@ -115,9 +115,9 @@ def _search(problem: Problem, network: Network, budget: Budget) -> Witness:
             frame = machine.frame(state, inputs)
             if frame[-1]:
                 ticks = path(state, inputs)
-                if frame[-1] != TOO_CLOSE or _fails(referee, ticks, budget):
+                if frame[-1] != TOO_CLOSE or _fails(replayer, ticks, budget):
                     # The witness will be replayed, which has to be affordable too.
-                    budget.spend(len(ticks) * referee.steps // 2)
+                    budget.spend(len(ticks) * replayer.steps // 2)
                     return ticks
             following = machine.following(frame)
             if following not in came_from:
@@ -127,7 +127,7 @@ def _search(problem: Problem, network: Network, budget: Budget) -> Witness:
     return ()
 
 
-def _endless(problem: Problem, network: Network, budget: Budget) -> Witness:
+def _invariant_search(problem: Problem, network: Network, budget: Budget) -> Witness:
     """Only a signal that holds a number, rather than a bit, can have endlessly many states."""
     bits = (isinstance(t, Apply) and t.operator in LOGIC for t in problem.state.values())
     if all(bits) and all(unit.activation in THRESHOLDS for unit in network.units):
@@ -136,35 +136,35 @@ def _endless(problem: Problem, network: Network, budget: Budget) -> Witness:
     return ()
 
 
-def _unroll(problem: Problem, network: Network, budget: Budget) -> Witness:
+def _k_induction(problem: Problem, network: Network, budget: Budget) -> Witness:
     """Induction succeeds far more often when it knows which units hold the target's state."""
     guesses = {}
     if problem.state and not network.smooth:
         random = Random(0)
         run = ([random.getrandbits(1) for _ in problem.inputs] for _ in range(_GUESSING_TICKS))
         with attempt(budget, budget.left // 4) as share:
-            guesses = Machine(problem, network, share).lookalikes(run)
-    ticks = _first_fault(problem, network, guesses, budget)
-    if ticks and guesses and not _fails(Referee(problem, network), ticks, budget):
-        return _first_fault(problem, network, {}, budget)
+            guesses = ProductMachine(problem, network, share).signal_correspondence(run)
+    ticks = _bounded_model_check(problem, network, guesses, budget)
+    if ticks and guesses and not _fails(Replayer(problem, network), ticks, budget):
+        return _bounded_model_check(problem, network, {}, budget)
     return ticks
 
 
-def _first_fault(
+def _bounded_model_check(
     problem: Problem, network: Network, guesses: dict[str, str], budget: Budget
 ) -> Witness:
     """Check sequences of one tick, then two, and so on, until induction covers all longer ones."""
     from_rest = Unrolling(problem, network, budget, guesses, any_past=False)
     from_anywhere = Unrolling(problem, network, budget, guesses, any_past=True)
-    referee, next_induction = Referee(problem, network), 1
+    replayer, next_induction = Replayer(problem, network), 1
     while True:
         circuit, failing = from_rest.circuit, []
         root, count = circuit.root(from_rest.tick()), len(circuit.inputs)
-        replay_steps = referee.steps * from_rest.ticks
+        replay_steps = replayer.steps * from_rest.ticks
         for value, _, row in rows.groups(circuit, root, BITS, budget, replay_steps):
             # A replay does not test the guesses, so with them a doubtful row counts as a fault.
             if value is None and not guesses:
-                value = _fails(referee, _ticks(problem, rows.digits(row, 2, count)), budget)
+                value = _fails(replayer, _ticks(problem, rows.digits(row, 2, count)), budget)
             if value != 0:
                 failing.append(row)
         if failing:
@@ -176,7 +176,7 @@ def _first_fault(
                 return ()
 
 
-def _stays_right(unrolling: Unrolling, wrong: Form, budget: Budget) -> bool:
+def _stays_right(unrolling: Unrolling, wrong: GateSum, budget: Budget) -> bool:
     """Whether the last tick is right whatever came before the first."""
     circuit = unrolling.circuit
     root = circuit.root(wrong)
@@ -193,7 +193,7 @@ def _progress(
     """Compare the network with a constant on a fixed set of sequences."""
     if {s.name for u in network.units for s in (*u.weights, *u.vetoes)}.isdisjoint(problem.inputs):
         return fmpq(0), "Its output does not depend on the inputs."
-    machine, random = Machine(problem, network, budget), Random(0)
+    machine, random = ProductMachine(problem, network, budget), Random(0)
     length = min(max(16, 2 * shortest), 256)
     tallies: dict[str, Counter[fmpq]] = {output: Counter() for output in problem.outputs}
     wrong = 0

@@ -20,7 +20,7 @@ from engine.model.network import Network, Signal
 from engine.model.numbers import ONE, midpoint
 from engine.model.problem import Problem
 from engine.model.syntax import LOGIC, Apply, Expression, Name, Number
-from engine.solvers.discrete.machine import Key, Machine, flattened
+from engine.solvers.discrete.machine import Key, ProductMachine, flattened
 from engine.solvers.smt import solver
 from engine.solvers.smt.smtlib import Script
 
@@ -32,7 +32,7 @@ _TRIAL_RUNS, _TRIAL_TICKS = 6, 24
 
 def prove(problem: Problem, network: Network, budget: Budget) -> None:
     """Returns only if no sequence fails. Raises Undecided otherwise, even if one surely does."""
-    machine = Machine(problem, network, budget)
+    machine = ProductMachine(problem, network, budget)
     registers = list(machine.places)[: len(machine.start)]
     if 0 < len(registers) <= _MOST_REGISTERS:
         script = _tick(problem, network, registers, budget)
@@ -87,7 +87,7 @@ def _whole(problem: Problem, network: Network) -> bool:
     )
 
 
-def _equations(machine: Machine) -> list[Equation]:
+def _equations(machine: ProductMachine) -> list[Equation]:
     """The linear equations that the registers keep in some trial runs, such as c = 2n."""
     random, rows = Random(0), []
     for run in range(_TRIAL_RUNS):

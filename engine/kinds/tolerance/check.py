@@ -7,35 +7,35 @@ from flint import fmpq
 from engine.evaluate import exact
 from engine.kinds.finding import Finding
 from engine.kinds.tolerance import search, wording
-from engine.kinds.tolerance.inquiry import Inquiry
+from engine.kinds.tolerance.portfolio import Portfolio
 from engine.model import numbers
 from engine.model.budget import Budget
 from engine.model.errors import Undecided
 from engine.model.network import Network
 from engine.model.numbers import ZERO
 from engine.model.problem import Problem
-from engine.solvers.polyhedra.cells import Point
-from engine.solvers.polyhedra.worst import height
+from engine.solvers.polyhedra.cells import Coordinates
+from engine.solvers.polyhedra.incumbent import height
 
 _PLAIN = [fmpq(0), fmpq(1), fmpq(-1), fmpq(1, 2), fmpq(2)]
 
 
 def check(problem: Problem, network: Network, budget: Budget) -> Finding:
-    inquiry = Inquiry(problem, network, budget)
-    holds = inquiry.decide()
-    inquiry.measure()
-    progress, reason = (ZERO, "") if holds else _progress(problem, inquiry)
-    measure, sentence = wording.worst_error(problem, inquiry)
+    portfolio = Portfolio(problem, network, budget)
+    holds = portfolio.decide()
+    portfolio.measure()
+    progress, reason = (ZERO, "") if holds else _progress(problem, portfolio)
+    measure, sentence = wording.worst_error(problem, portfolio)
     measures: dict[str, int | str] = {"max_error": measure}
-    error = inquiry.worst.low
+    error = portfolio.incumbent.low
     tolerance = wording.brief(problem.tolerance, error if isinstance(error, fmpq) else None)
-    if inquiry.worst.witness is None:
+    if portfolio.incumbent.witness is None:
         scope = "wherever it is judged" if problem.where else "at every point of the domain"
         if measure == "0":
             return Finding(True, f"The network equals the target {scope}.", measures=measures)
         message = f"The network is within {tolerance} of the target {scope}. {sentence}"
         return Finding(True, message, measures=measures)
-    witness = _simplified(problem, inquiry, inquiry.worst.witness)
+    witness = _simplified(problem, portfolio, portfolio.incumbent.witness)
     fault = f"is more than {tolerance} from" if problem.tolerance else "differs from"
     return Finding(
         False,
@@ -47,7 +47,7 @@ def check(problem: Problem, network: Network, budget: Budget) -> Finding:
     )
 
 
-def _simplified(problem: Problem, inquiry: Inquiry, witness: Point) -> Point:
+def _simplified(problem: Problem, portfolio: Portfolio, witness: Coordinates) -> Coordinates:
     """The simplest failing input among the plainest ones and those ever closer to the witness."""
     candidates = [tuple(x for _ in witness) for x in _PLAIN]
     bits, longest = 0, 2 * max(x.height_bits() for x in witness)
@@ -59,18 +59,18 @@ def _simplified(problem: Problem, inquiry: Inquiry, witness: Point) -> Point:
         for candidate in sorted(dict.fromkeys(candidates), key=height):
             if height(candidate) >= height(witness):
                 break
-            if inquiry.fails_at(candidate):
+            if portfolio.fails_at(candidate):
                 witness = candidate
         # One input may need its digits while the others do not.
         for axis in range(len(witness) if 1 < len(witness) <= 12 else 0):
             for candidate in dict.fromkeys(candidates):
                 mixed = (*witness[:axis], candidate[axis], *witness[axis + 1 :])
-                if height(mixed) < height(witness) and inquiry.fails_at(mixed):
+                if height(mixed) < height(witness) and portfolio.fails_at(mixed):
                     witness = mixed
     return witness
 
 
-def _progress(problem: Problem, inquiry: Inquiry) -> tuple[fmpq, str]:
+def _progress(problem: Problem, portfolio: Portfolio) -> tuple[fmpq, str]:
     """How far the worst error has come, from the best constant's down to the tolerance."""
     if not problem.partial_credit:
         return ZERO, ""
@@ -82,9 +82,9 @@ def _progress(problem: Problem, inquiry: Inquiry) -> tuple[fmpq, str]:
             if least is not None and most is not None:
                 # Any constant is at least this far out at one of the two, so it earns nothing.
                 for point in points:
-                    inquiry.probe(point)
+                    portfolio.probe(point)
                 baseline = max(baseline, (numbers.midpoint(most) - numbers.midpoint(least)) / 2)
-    error = inquiry.worst.low
+    error = portfolio.incumbent.low
     if not problem.tolerance < error < baseline:
         return ZERO, "Its worst error is no smaller than that of the best constant output."
     share = (baseline - error) / (baseline - problem.tolerance)

@@ -8,7 +8,7 @@ from engine.evaluate.floats import Array
 from engine.model.budget import Budget
 from engine.model.network import Network
 from engine.model.problem import Problem
-from engine.solvers.polyhedra.cells import Point
+from engine.solvers.polyhedra.cells import Coordinates
 
 _PRODUCTS = 30_000_000  # multiplications for the first look
 _NUMBERS = 1_000_000  # coordinates held at once
@@ -16,7 +16,7 @@ _ROUNDS, _LEADERS = 10, 8
 _FAR = 1e300  # short of where floats overflow
 
 
-def largest_error(problem: Problem, network: Network, budget: Budget) -> list[Point]:
+def largest_error(problem: Problem, network: Network, budget: Budget) -> list[Coordinates]:
     """A wide sample, then closer and closer ones around its best few. The best point, if any."""
     size = floats.size(network)
     count = min(max(_PRODUCTS // size, 256), 8192, _NUMBERS // len(problem.inputs))
@@ -34,7 +34,7 @@ def largest_error(problem: Problem, network: Network, budget: Budget) -> list[Po
     return [_exact(problem, cube[0])]
 
 
-def target_extremes(problem: Problem) -> list[tuple[str, Point, Point]]:
+def target_extremes(problem: Problem) -> list[tuple[str, Coordinates, Coordinates]]:
     """For each output, where its target seems lowest and highest."""
     cube = _sample(problem, min(1024, _NUMBERS // len(problem.inputs)), np.random.default_rng(0))
     cube = cube[floats.judged(problem, _spread(problem, cube))]
@@ -75,7 +75,7 @@ def _errors(problem: Problem, network: Network, points: dict[str, Array]) -> Arr
     return np.where(floats.judged(problem, points) & np.isfinite(errors), errors, -1.0)
 
 
-def _exact(problem: Problem, row: Array) -> Point:
+def _exact(problem: Problem, row: Array) -> Coordinates:
     point = []
     for name, share in zip(problem.inputs, row, strict=True):
         t = fmpq(round(share * 2**30), 2**30)

@@ -4,41 +4,41 @@ from decimal import Context, Decimal
 
 from flint import fmpq
 
-from engine.kinds.tolerance.inquiry import HUGE, Inquiry
+from engine.kinds.tolerance.portfolio import HUGE, Portfolio
 from engine.model import numbers
 from engine.model.problem import Problem
 from engine.solvers.intervals.intervals import ABOVE
-from engine.solvers.polyhedra.cells import Point
+from engine.solvers.polyhedra.cells import Coordinates
 
 _SHORT = 24  # characters in a fraction that a sentence shows in full
 
 
-def worst_error(problem: Problem, inquiry: Inquiry) -> tuple[str, str]:
+def worst_error(problem: Problem, portfolio: Portfolio) -> tuple[str, str]:
     """`max_error`, and a sentence that says how well it is known and where it is."""
-    worst, bound = inquiry.worst, inquiry.bound
-    if worst.low is ABOVE:
+    incumbent, bound = portfolio.incumbent, portfolio.bound
+    if incumbent.low is ABOVE:
         return "inf", "The error grows without bound."
-    if bound is ABOVE and worst.low > HUGE:
+    if bound is ABOVE and incumbent.low > HUGE:
         return "inf", "The error grows beyond 1e300."
-    if worst.at is None or not worst.low:
+    if incumbent.at is None or not incumbent.low:
         measure = decimal(bound, problem.tolerance) if bound else "0"
         return measure, f"The error is at most {measure}."
-    measure = decimal(worst.low, problem.tolerance)
-    if bound == worst.low:
+    measure = decimal(incumbent.low, problem.tolerance)
+    if bound == incumbent.low:
         measure, size = str(bound), brief(bound, problem.tolerance)
-    elif bound <= worst.low * fmpq(10_001, 10_000):
+    elif bound <= incumbent.low * fmpq(10_001, 10_000):
         size = f"about {measure}"
     elif bound is ABOVE:
         size = f"at least {measure}"
     else:
         size = f"between {measure} and {decimal(bound, problem.tolerance)}"
-    output = f" in `{problem.outputs[worst.output]}`" if len(problem.outputs) > 1 else ""
-    how = "at" if worst.reached else "approached but not reached at"
-    location = place(problem, worst.at, roughly=bound != worst.low)
+    output = f" in `{problem.outputs[incumbent.output]}`" if len(problem.outputs) > 1 else ""
+    how = "at" if incumbent.reached else "approached but not reached at"
+    location = place(problem, incumbent.at, roughly=bound != incumbent.low)
     return measure, f"The worst error{output} is {size}, {how} {location}."
 
 
-def place(problem: Problem, point: Point, *, roughly: bool = False) -> str:
+def place(problem: Problem, point: Coordinates, *, roughly: bool = False) -> str:
     values = [f"about {decimal(x, None)}" if roughly and x.q > 100 else brief(x) for x in point]
     pairs = [f"{name} = {value}" for name, value in zip(problem.inputs, values, strict=True)]
     return ", ".join(pairs if len(pairs) <= 8 else [*pairs[:6], "…"]).replace("= about", "≈")

@@ -29,7 +29,7 @@ class Grade(IntEnum):
     OPAQUE = 2  # the reference evaluator
 
 
-class Form(NamedTuple):
+class GateSum(NamedTuple):
     """`(sum of weight * gate + constant) / scale`, where `terms` maps a gate to its weight."""
 
     terms: dict[int, int]
@@ -37,11 +37,13 @@ class Form(NamedTuple):
     scale: int = 1
 
 
-ZERO = Form({})
-ONE = Form({}, 1)
+ZERO = GateSum({})
+ONE = GateSum({}, 1)
 
 
-class Sum(NamedTuple):
+class StoredSum(NamedTuple):
+    """A sum in lowest terms, shared by all gates on its multiples, and what is known of it."""
+
     terms: Terms
     low: int
     high: int
@@ -72,18 +74,18 @@ class Circuit:
     def __init__(self, budget: Budget) -> None:
         self.budget = budget
         self.gates: list[Gate] = []
-        self.sums: list[Sum] = []
+        self.sums: list[StoredSum] = []
         self.inputs: list[int] = []
         self._gate_numbers: dict[tuple[str, int, int, int, int], int] = {}
         self._sum_numbers: dict[Terms, int] = {}
 
-    def input(self, low: int, high: int, scale: int = 1) -> Form:
+    def input(self, low: int, high: int, scale: int = 1) -> GateSum:
         """A new input, which is a whole number from `low` to `high` divided by `scale`."""
         self.inputs.append(len(self.gates))
         self.gates.append(Gate("input", -1, 1, 0, 1, low, high, True, Grade.PLAIN, 0))
-        return Form({self.inputs[-1]: 1}, 0, scale)
+        return GateSum({self.inputs[-1]: 1}, 0, scale)
 
-    def mix(self, parts: Iterable[tuple[fmpq | int, Form]], bias: fmpq | int = 0) -> Form:
+    def mix(self, parts: Iterable[tuple[fmpq | int, GateSum]], bias: fmpq | int = 0) -> GateSum:
         """The weighted sum of some forms, plus `bias`."""
         scale, count, bits, scaled = int(bias.denominator), 4, 0, []
         for weight, form in parts:
@@ -104,30 +106,30 @@ class Circuit:
                 terms[gate] = terms.get(gate, 0) + factor * inner
         if not all(terms.values()):
             terms = {gate: weight for gate, weight in terms.items() if weight}
-        return Form(terms, constant, scale)
+        return GateSum(terms, constant, scale)
 
-    def step(self, form: Form) -> Form:
+    def step(self, form: GateSum) -> GateSum:
         """1 where `form` is at least 0."""
         number, slope = self._sum(form)
         total, offset = self.sums[number], form.constant
         if not total.whole:
-            return Form({self._gate("step", number, slope, offset, 1, 0, 1): 1})
+            return GateSum({self._gate("step", number, slope, offset, 1, 0, 1): 1})
         # A whole sum lets every comparison be spelt `sum >= least`, or the complement of that.
         least = -(offset // slope) if slope > 0 else offset // -slope + 1
         if least <= total.low or least > total.high:
             fires = ONE if least <= total.low else ZERO
         elif total.high - total.low == 1:
-            fires = Form(dict(total.terms), -total.low)
+            fires = GateSum(dict(total.terms), -total.low)
         elif simpler := self._rounded(total, least):
             fires = self.step(simpler)
         else:
-            fires = Form({self._gate("step", number, 1, -least, 1, 0, 1): 1})
+            fires = GateSum({self._gate("step", number, 1, -least, 1, 0, 1): 1})
         return fires if slope > 0 else complement(fires)
 
-    def strict_step(self, form: Form) -> Form:
+    def strict_step(self, form: GateSum) -> GateSum:
         return complement(self.step(negative(form)))
 
-    def apply(self, kind: str, form: Form) -> Form:
+    def apply(self, kind: str, form: GateSum) -> GateSum:
         """`linear`, `relu`, `abs`, `square` or a smooth activation of `form`."""
         number, slope = self._sum(form)
         common = gcd(slope, form.constant, form.scale)
@@ -150,24 +152,24 @@ class Circuit:
             low = -reach if floor is None else int(floor.floor())
             high = reach if ceiling is None else int(ceiling.ceil())
             divisor, scale = scale, 1
-        return Form({self._gate(kind, number, slope, offset, divisor, low, high): 1}, 0, scale)
+        return GateSum({self._gate(kind, number, slope, offset, divisor, low, high): 1}, 0, scale)
 
-    def modulo(self, form: Form, modulus: fmpq | int) -> Form:
+    def modulo(self, form: GateSum, modulus: fmpq | int) -> GateSum:
         if modulus <= 0 or not all(self.gates[gate].whole for gate in form.terms):
             return self.opaque([form])
         divisor, parts = int(modulus.numerator) * form.scale, int(modulus.denominator)
         # Whatever adds a multiple of the divisor is left out, as the high bits of a sum are.
         kept = {gate: w * parts for gate, w in form.terms.items() if w * parts % divisor}
-        number, slope = self._sum(Form(kept))
+        number, slope = self._sum(GateSum(kept))
         gate = self._gate("mod", number, slope, form.constant * parts, divisor, 0, divisor - 1)
-        return Form({gate: 1}, 0, form.scale * parts)
+        return GateSum({gate: 1}, 0, form.scale * parts)
 
-    def opaque(self, arguments: Iterable[Form]) -> Form:
+    def opaque(self, arguments: Iterable[GateSum]) -> GateSum:
         """Some function of `arguments`: the circuit knows only what it depends on."""
         seen = {self._opaque_gate(argument): 1 for argument in arguments}
-        return Form({self._opaque_gate(Form(seen)): 1})
+        return GateSum({self._opaque_gate(GateSum(seen)): 1})
 
-    def times(self, a: Form, b: Form) -> Form:
+    def times(self, a: GateSum, b: GateSum) -> GateSum:
         for one, other in ((a, b), (b, a)):
             if not one.terms:
                 return self.mix([(fmpq(one.constant, one.scale), other)])
@@ -188,31 +190,31 @@ class Circuit:
         plus, minus = (self.apply("square", self.mix([(1, a), (sign, b)])) for sign in (1, -1))
         return self.mix([(fmpq(1, 4), plus), (fmpq(-1, 4), minus)])
 
-    def truth(self, form: Form) -> Form:
+    def truth(self, form: GateSum) -> GateSum:
         """1 where `form` is not 0."""
         if self.boolean(form):
             return form
         return self.any([self.strict_step(form), complement(self.step(form))])
 
-    def all(self, truths: list[Form]) -> Form:
+    def all(self, truths: list[GateSum]) -> GateSum:
         return self.step(self.mix(((1, truth) for truth in truths), -len(truths)))
 
-    def any(self, truths: list[Form]) -> Form:
+    def any(self, truths: list[GateSum]) -> GateSum:
         return self.step(self.mix(((1, truth) for truth in truths), -1))
 
-    def bounds(self, form: Form) -> tuple[fmpq, fmpq]:
+    def bounds(self, form: GateSum) -> tuple[fmpq, fmpq]:
         number, slope = self._sum(form)
         total = self.sums[number]
         low, high = sorted((slope * total.low + form.constant, slope * total.high + form.constant))
         return fmpq(low, form.scale), fmpq(high, form.scale)
 
-    def boolean(self, form: Form) -> bool:
+    def boolean(self, form: GateSum) -> bool:
         return self._whole_between(form, 0, 1)
 
-    def grade(self, form: Form) -> Grade:
+    def grade(self, form: GateSum) -> Grade:
         return max((self.gates[gate].grade for gate in form.terms), default=Grade.PLAIN)
 
-    def root(self, form: Form) -> int:
+    def root(self, form: GateSum) -> int:
         """A gate that holds `form * form.scale`."""
         return next(iter(self.apply("linear", form._replace(scale=1)).terms))
 
@@ -229,13 +231,13 @@ class Circuit:
                 waiting += sources
         return sorted(needed)
 
-    def _whole_between(self, form: Form, least: int, most: int) -> bool:
+    def _whole_between(self, form: GateSum, least: int, most: int) -> bool:
         if form.scale != 1 or not all(self.gates[gate].whole for gate in form.terms):
             return False
         low, high = self.bounds(form)
         return low >= least and high <= most
 
-    def _rounded(self, total: Sum, least: int) -> Form | None:
+    def _rounded(self, total: StoredSum, least: int) -> GateSum | None:
         """A form with small weights that is at least 0 just where `total` reaches `least`.
 
         Weights such as 1.002 and 0.997 hide the structure that a large table needs.
@@ -255,9 +257,9 @@ class Circuit:
             if multiple:
                 coarse[source] = multiple
         enough = -((low - least) // grain)  # this many grains surely fire
-        return Form(coarse, -enough) if (enough - 1) * grain + high < least else None
+        return GateSum(coarse, -enough) if (enough - 1) * grain + high < least else None
 
-    def _sum(self, form: Form) -> tuple[int, int]:
+    def _sum(self, form: GateSum) -> tuple[int, int]:
         """The stored sum of which the terms of `form` are a multiple, and that multiple."""
         terms = tuple(sorted(form.terms.items()))
         slope = gcd(*form.terms.values()) or 1
@@ -280,7 +282,7 @@ class Circuit:
                     level = gate.level
             self._charge(10 + 2 * len(terms), (high - low).bit_length())
             number = self._sum_numbers[terms] = len(self.sums)
-            self.sums.append(Sum(terms, low, high, whole, grade, level))
+            self.sums.append(StoredSum(terms, low, high, whole, grade, level))
         return number, slope
 
     def _gate(
@@ -296,7 +298,7 @@ class Circuit:
             self.gates.append(Gate(*key, low, high, whole, max(own, total.grade), total.level + 1))
         return number
 
-    def _opaque_gate(self, form: Form) -> int:
+    def _opaque_gate(self, form: GateSum) -> int:
         # The divisor is new each time, so that no two unknown functions are taken for one.
         return self._gate("opaque", self._sum(form)[0], 1, 0, len(self.gates), 0, 0)
 
@@ -312,9 +314,11 @@ _GRADES = {
 }
 
 
-def negative(form: Form) -> Form:
-    return Form({gate: -weight for gate, weight in form.terms.items()}, -form.constant, form.scale)
+def negative(form: GateSum) -> GateSum:
+    return GateSum(
+        {gate: -weight for gate, weight in form.terms.items()}, -form.constant, form.scale
+    )
 
 
-def complement(truth: Form) -> Form:
-    return Form({gate: -weight for gate, weight in truth.terms.items()}, 1 - truth.constant)
+def complement(truth: GateSum) -> GateSum:
+    return GateSum({gate: -weight for gate, weight in truth.terms.items()}, 1 - truth.constant)

@@ -73,7 +73,7 @@ def _picker(places: Sequence[int]) -> Callable[[list[int]], State]:
     return lambda frame: tuple([frame[place] for place in places])
 
 
-class Machine:
+class ProductMachine:
     """A frame holds the codes of one tick: the state, the inputs, then each computed signal."""
 
     def __init__(self, problem: Problem, network: Network, budget: Budget) -> None:
@@ -135,7 +135,7 @@ class Machine:
             found.append(Tick(point, units, got, expected, frame[-1] == 1))
         return found
 
-    def lookalikes(self, inputs: Iterable[Sequence[int]]) -> dict[str, str]:
+    def signal_correspondence(self, inputs: Iterable[Sequence[int]]) -> dict[str, str]:
         """For each remembered unit, a signal of the target that it equals throughout this run."""
         state, frames = self.start, []
         for bits in inputs:

@@ -10,9 +10,9 @@ from engine.lowering import judgement
 from engine.model.network import Network, Signal, Unit
 from engine.model.problem import Problem
 from engine.model.syntax import Apply, Expression, Name, Number, Polygon
-from engine.solvers.discrete.circuit import Circuit, Form, complement, negative
+from engine.solvers.discrete.circuit import Circuit, GateSum, complement, negative
 
-Lookup = Callable[[Signal], Form]
+Lookup = Callable[[Signal], GateSum]
 HIGHEST_POWER = 8
 
 
@@ -23,7 +23,7 @@ def whole_numbers(values: Sequence[fmpq]) -> tuple[list[int], int]:
     return [int(v.p) * (scale // q) for v, q in zip(values, bottoms, strict=True)], scale
 
 
-def unit(circuit: Circuit, unit: Unit, lookup: Lookup) -> Form:
+def unit(circuit: Circuit, unit: Unit, lookup: Lookup) -> GateSum:
     total = circuit.mix([(w, lookup(signal)) for signal, w in unit.weights.items()], unit.bias)
     if unit.activation == "step":
         output = circuit.step(total)
@@ -39,7 +39,7 @@ def unit(circuit: Circuit, unit: Unit, lookup: Lookup) -> Form:
     return circuit.times(complement(vetoed), output)
 
 
-def outputs(circuit: Circuit, network: Network, inputs: Iterable[Form]) -> list[Form]:
+def outputs(circuit: Circuit, network: Network, inputs: Iterable[GateSum]) -> list[GateSum]:
     """The outputs of a network that has no delays."""
     forms = {Signal(name): form for name, form in zip(network.inputs, inputs, strict=True)}
     for each in network.units:
@@ -47,7 +47,7 @@ def outputs(circuit: Circuit, network: Network, inputs: Iterable[Form]) -> list[
     return [forms[Signal(name)] for name in network.outputs]
 
 
-def expression(circuit: Circuit, tree: Expression, lookup: Lookup) -> Form:
+def expression(circuit: Circuit, tree: Expression, lookup: Lookup) -> GateSum:
     if isinstance(tree, Number):
         return circuit.mix([], tree.value)
     if isinstance(tree, Name):
@@ -57,14 +57,14 @@ def expression(circuit: Circuit, tree: Expression, lookup: Lookup) -> Form:
     return _operation(circuit, tree, [expression(circuit, a, lookup) for a in tree.arguments])
 
 
-def _operation(circuit: Circuit, tree: Apply, forms: list[Form]) -> Form:
+def _operation(circuit: Circuit, tree: Apply, forms: list[GateSum]) -> GateSum:
     first, last = forms[0], tree.arguments[-1]
     constant = last.value if isinstance(last, Number) else None
 
-    def minus(a: Form, b: Form) -> Form:
+    def minus(a: GateSum, b: GateSum) -> GateSum:
         return circuit.mix([(1, a), (-1, b)])
 
-    def larger(a: Form, b: Form) -> Form:
+    def larger(a: GateSum, b: GateSum) -> GateSum:
         return circuit.mix([(1, a), (1, circuit.apply("relu", minus(b, a)))])
 
     match tree.operator:
@@ -108,7 +108,9 @@ def _operation(circuit: Circuit, tree: Apply, forms: list[Form]) -> Form:
     return circuit.opaque(forms)
 
 
-def missed(circuit: Circuit, problem: Problem, got: list[Form], wanted: list[Form]) -> Form:
+def missed(
+    circuit: Circuit, problem: Problem, got: list[GateSum], wanted: list[GateSum]
+) -> GateSum:
     """1 where some output is further from its target than the tolerance."""
     outputs, targets = (judgement.stand_ins(role, len(got)) for role in ("got", "wanted"))
     forms = {Signal(n.name): f for n, f in zip(outputs + targets, got + wanted, strict=True)}

@@ -6,7 +6,7 @@ from engine.model.network import Network, Signal
 from engine.model.problem import Problem
 from engine.model.syntax import LOGIC, Apply
 from engine.solvers.discrete import translation
-from engine.solvers.discrete.circuit import ZERO, Circuit, Form
+from engine.solvers.discrete.circuit import ZERO, Circuit, GateSum
 
 
 class Unrolling:
@@ -30,7 +30,7 @@ class Unrolling:
         self.circuit = Circuit(budget)
         self.ticks = 0
         self.present: set[int] = set()  # the circuit's inputs that are not of the unknown past
-        self.forms: dict[tuple[str, str, int], Form] = {}
+        self.forms: dict[tuple[str, str, int], GateSum] = {}
         self.inputs = frozenset(problem.inputs)
         self.signals = {**problem.state, **problem.target}
         self.activations = {unit.name: unit.activation for unit in network.units}
@@ -40,7 +40,7 @@ class Unrolling:
         self.twins = {} if loose else dict(zip(network.outputs, problem.outputs, strict=True))
         self.twins |= guesses
 
-    def tick(self) -> Form:
+    def tick(self) -> GateSum:
         """Add a tick, and return the form that is 1 where it is wrong."""
         circuit, problem, now = self.circuit, self.problem, self.ticks
         circuit.budget.spend(100 + 3 * len(problem.inputs) + 4 * len(self.network.units))
@@ -65,22 +65,22 @@ class Unrolling:
         gates = self.circuit.gates
         return all(n in self.present for n in self.circuit.cone(root) if gates[n].kind == "input")
 
-    def _network(self, signal: Signal) -> Form:
+    def _network(self, signal: Signal) -> GateSum:
         if signal.delay and signal.name in self.twins:
             return self._target(Signal(self.twins[signal.name], signal.delay))
         return self._form("network", signal)
 
-    def _target(self, signal: Signal) -> Form:
+    def _target(self, signal: Signal) -> GateSum:
         return self._form("target", signal)
 
-    def _form(self, side: str, signal: Signal) -> Form:
+    def _form(self, side: str, signal: Signal) -> GateSum:
         side = "input" if signal.name in self.inputs else side
         key = (side, signal.name, self.ticks - signal.delay)
         if signal.delay > self.ticks and key not in self.forms:
             self.forms[key] = self._unknown(side, signal.name) if self.any_past else ZERO
         return self.forms[key]
 
-    def _unknown(self, side: str, name: str) -> Form:
+    def _unknown(self, side: str, name: str) -> GateSum:
         """A form that can take every value that the signal can, and the 0 before the first tick."""
         bit = self.circuit.input(0, 1)
         if side == "network" and self.activations[name] == "sign":

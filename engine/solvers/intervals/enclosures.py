@@ -29,7 +29,7 @@ class Enclosure:
         self._rows = {atom: 2 * index for index, atom in enumerate(self.program.atoms)}
         # Atoms whose values are floats exactly: multiples of 1/grid between 0 and 1.
         self._grids: dict[Atom, int] = {}
-        self._sums: dict[Form, _Sum] = {}
+        self._sums: dict[Form, _RoundedSum] = {}
         for atom in self.program.atoms:
             self._sums.update((argument, self._plan(argument)) for argument in atom.arguments)
             if atom.primitive == "step":
@@ -68,7 +68,7 @@ class Enclosure:
                 np.fmin(most, np.inf, out=ends[row + 1])
         return self._root.of(ends)
 
-    def _plan(self, form: Form) -> "_Sum":
+    def _plan(self, form: Form) -> "_RoundedSum":
         rows = [self._rows[atom] + (weight < 0) for atom, weight in form.terms.items()]
         values = [form.constant, *form.terms.values()]
         self._budget.spend(10 + 2 * len(values))
@@ -76,12 +76,15 @@ class Enclosure:
             numbers, denominator = whole(values, self._budget)
             grid = max((self._grids[atom] for atom in form.terms), default=1)
             if (sum(map(abs, numbers)) + denominator) * grid < _EXACT_BELOW:
-                return _Sum(rows, [float(number) for number in numbers], denominator, grid)
-        return _Sum(rows, [floats.number(value) for value in values])
+                return _RoundedSum(rows, [float(number) for number in numbers], denominator, grid)
+        return _RoundedSum(rows, [floats.number(value) for value in values])
 
 
-class _Sum:
-    """A form in floats. With a denominator, its numerator is worked out with no rounding at all."""
+class _RoundedSum:
+    """Bounds a weighted sum from the bounds on its terms, in floats rounded outwards.
+
+    With a `denominator`, the weights are whole numbers small enough to add with no rounding.
+    """
 
     def __init__(
         self, rows: list[int], values: list[float], denominator: int = 0, grid: int = 0

@@ -20,7 +20,7 @@ from engine.solvers.planar.cells import Bounds, Line, cost, whole
 from engine.solvers.planar.convex import convex_pieces
 
 # A weighted sum of nodes, without zero weights. The first three nodes are 1, x and y.
-Sum = dict[int, fmpq]
+NodeSum = dict[int, fmpq]
 ONE, X, Y = range(3)
 
 # Linear units are written into their readers, which can square the size. This bounds the memory.
@@ -41,7 +41,7 @@ class Node(NamedTuple):
     control: int = ONE
 
 
-class Circuit:
+class PlanarCircuit:
     """Functions of one or two `axes`. Other inputs are held at their `fixed` values.
 
     Only a remainder needs `bounds`, and is then right within them alone.
@@ -58,7 +58,7 @@ class Circuit:
         self.bits = [0] * 3  # for each node, about how large its coefficients can grow
         self._numbered: dict[Node, int] = {}
         self._steps = {ONE}
-        self._half_planes: dict[Line, Sum] = {}
+        self._half_planes: dict[Line, NodeSum] = {}
         self._budget = budget
         self._room = MAX_TERMS
         self._axes = (*axes, "")[:2]
@@ -66,7 +66,7 @@ class Circuit:
         self._inputs.update((name, {node: _UNIT}) for node, name in enumerate(axes, X))
         self._bounds = [(_UNIT, _UNIT), *map((bounds or {}).get, self._axes)]
 
-    def network(self, network: Network) -> list[Sum]:
+    def network(self, network: Network) -> list[NodeSum]:
         values = dict(self._inputs)
         x, y = map(Signal, self._axes)
         axes = {x, y}
@@ -86,7 +86,7 @@ class Circuit:
             values[unit.name] = value
         return [values[name] for name in network.outputs]
 
-    def expression(self, expression: Expression) -> Sum:
+    def expression(self, expression: Expression) -> NodeSum:
         if isinstance(expression, Number):
             return constant(expression.value)
         if isinstance(expression, Name):
@@ -119,13 +119,13 @@ class Circuit:
                 return reduce(lambda p, q: self.minus(p, self._relu(self.minus(p, q))), parts)
         raise NotStraight
 
-    def condition(self, expression: Expression) -> Sum:
+    def condition(self, expression: Expression) -> NodeSum:
         """1 where the expression is true, else 0."""
         value = self.expression(expression)
         logical = isinstance(expression, Apply) and expression.operator in LOGIC
         return value if logical or isinstance(expression, Polygon) else self.nonzero(value)
 
-    def add(self, terms: Iterable[tuple[fmpq, Sum]], bias: fmpq = _ZERO) -> Sum:
+    def add(self, terms: Iterable[tuple[fmpq, NodeSum]], bias: fmpq = _ZERO) -> NodeSum:
         result, work = {ONE: bias}, 0
         for weight, part in terms:
             for node, value in part.items():
@@ -140,25 +140,25 @@ class Circuit:
         self._room -= work
         return {node: value for node, value in result.items() if value}
 
-    def total(self, parts: Iterable[Sum], bias: int = 0) -> Sum:
+    def total(self, parts: Iterable[NodeSum], bias: int = 0) -> NodeSum:
         return self.add([(_UNIT, part) for part in parts], fmpq(bias))
 
-    def minus(self, left: Sum, right: Sum) -> Sum:
+    def minus(self, left: NodeSum, right: NodeSum) -> NodeSum:
         return self.add([(_UNIT, left), (-_UNIT, right)])
 
-    def every(self, conditions: Sequence[Sum]) -> Sum:
+    def every(self, conditions: Sequence[NodeSum]) -> NodeSum:
         return self._count(conditions, len(conditions))
 
-    def some(self, conditions: Sequence[Sum]) -> Sum:
+    def some(self, conditions: Sequence[NodeSum]) -> NodeSum:
         return self._count(conditions, 1)
 
-    def at_least(self, z: Sum, level: fmpq) -> Sum:
+    def at_least(self, z: NodeSum, level: fmpq) -> NodeSum:
         return self._step(self.add([(_UNIT, z)], -level))
 
-    def nonzero(self, z: Sum) -> Sum:
+    def nonzero(self, z: NodeSum) -> NodeSum:
         return self.total([self._above(z), self._above(negative(z))])
 
-    def _activate(self, activation: Activation, z: Sum) -> Sum:
+    def _activate(self, activation: Activation, z: NodeSum) -> NodeSum:
         match activation:
             case "step":
                 return self._step(z)
@@ -174,7 +174,7 @@ class Circuit:
                 return self.total([self._relu(z), self._relu(negative(z))])
         raise NotStraight
 
-    def _logic(self, expression: Apply) -> Sum:
+    def _logic(self, expression: Apply) -> NodeSum:
         operator = expression.operator
         if operator in ("<", "<=", "==", "!="):
             gap = self._gap(*expression.arguments)
@@ -188,7 +188,7 @@ class Circuit:
             return reduce(lambda p, q: self.nonzero(self.minus(p, q)), parts, {})
         return self.every(parts) if operator == "and" else self.some(parts)
 
-    def _gap(self, left: Expression, right: Expression) -> Sum:
+    def _gap(self, left: Expression, right: Expression) -> NodeSum:
         """Something with the sign of `right - left`, which keeps `x*y > 0` straight."""
         for zero, product, sign in ((left, right, _UNIT), (right, left, -_UNIT)):
             if isinstance(product, Apply) and product.operator == "*" and zero == Number(_ZERO):
@@ -197,7 +197,7 @@ class Circuit:
                 return reduce(self._times, signs, constant(sign))
         return self.minus(self.expression(right), self.expression(left))
 
-    def _polygon(self, polygon: Polygon) -> Sum:
+    def _polygon(self, polygon: Polygon) -> NodeSum:
         x, y = (self._inputs[axis] for axis in polygon.axes)
         pieces = []
         for lines in convex_pieces(polygon, self._budget):
@@ -209,7 +209,7 @@ class Circuit:
             pieces.append(self.every(sides))
         return pieces[0] if len(pieces) == 1 else self.some(pieces)
 
-    def _count(self, conditions: Sequence[Sum], least: int) -> Sum:
+    def _count(self, conditions: Sequence[NodeSum], least: int) -> NodeSum:
         """Whether so many conditions hold. Plain steps, the usual case, need no fractions."""
         nodes = [node for z in conditions for node, weight in z.items() if weight is _UNIT]
         if not len(nodes) == len(set(nodes)) == sum(map(len, conditions)):
@@ -220,16 +220,16 @@ class Circuit:
             return {self._node(Node("step", tuple(terms))): _UNIT}  # it has no simpler form
         return self._whole_step(terms)
 
-    def _step(self, z: Sum) -> Sum:
+    def _step(self, z: NodeSum) -> NodeSum:
         return self._whole_step(self._whole(z)[0])
 
-    def _above(self, z: Sum) -> Sum:
+    def _above(self, z: NodeSum) -> NodeSum:
         terms = self._whole(z)[0]
         if self._discrete(z):
             return self._whole_step([(ONE, -1), *terms])
         return negation(self._whole_step([(node, -weight) for node, weight in terms]))
 
-    def _half_plane(self, a: int, b: int, c: int) -> Sum:
+    def _half_plane(self, a: int, b: int, c: int) -> NodeSum:
         """A step on the inputs alone: by far the commonest node, so it has a short cut."""
         if (common := gcd(a, b, c)) > 1:
             a, b, c = a // common, b // common, c // common
@@ -246,7 +246,7 @@ class Circuit:
             self.bits.append(bits)
         return known
 
-    def _whole_step(self, terms: list[tuple[int, int]]) -> Sum:
+    def _whole_step(self, terms: list[tuple[int, int]]) -> NodeSum:
         bias = sum([weight for node, weight in terms if node == ONE])
         terms = [term for term in terms if term[0] != ONE and term[1]]
         weights = [weight for _, weight in terms]
@@ -266,12 +266,12 @@ class Circuit:
         reduced = [(node, weight // common) for node, weight in terms]
         return {self._node(Node("step", ((ONE, bias // common), *reduced))): _UNIT}
 
-    def _relu(self, z: Sum) -> Sum:
+    def _relu(self, z: NodeSum) -> NodeSum:
         if z.keys() <= {ONE}:
             return constant(max(z.get(ONE, _ZERO), _ZERO))
         return self._scaled("relu", z)
 
-    def _times(self, left: Sum, right: Sum) -> Sum:
+    def _times(self, left: NodeSum, right: NodeSum) -> NodeSum:
         """A product, if one factor is made of steps alone."""
         if right.keys() <= {ONE} or not self._discrete(left):
             left, right = right, left
@@ -279,14 +279,14 @@ class Circuit:
             raise NotStraight
         return self.add([(weight, self._gate(step, right)) for step, weight in left.items()])
 
-    def _gate(self, step: int, z: Sum) -> Sum:
+    def _gate(self, step: int, z: NodeSum) -> NodeSum:
         if step == ONE:
             return z
         if self._discrete(z):
             return self.add([(w, self.every([{step: _UNIT}, {n: _UNIT}])) for n, w in z.items()])
         return self._scaled("gate", z, step)
 
-    def _remainder(self, z: Sum, divisor: fmpq) -> Sum:
+    def _remainder(self, z: NodeSum, divisor: fmpq) -> NodeSum:
         quotient = self.add([(1 / divisor, z)])
         self._bound_nodes()
         if (ends := self._range(quotient.items())) is None:
@@ -316,13 +316,13 @@ class Circuit:
             high += max(weight * end for end in ends)
         return low, high
 
-    def _scaled(self, kind: Literal["relu", "gate"], z: Sum, control: int = ONE) -> Sum:
+    def _scaled(self, kind: Literal["relu", "gate"], z: NodeSum, control: int = ONE) -> NodeSum:
         terms, denominator = self._whole(z)
         common = gcd(*[weight for _, weight in terms])
         node = Node(kind, tuple([(source, weight // common) for source, weight in terms]), control)
         return {self._node(node): fmpq(common, denominator)}
 
-    def _whole(self, z: Sum) -> tuple[list[tuple[int, int]], int]:
+    def _whole(self, z: NodeSum) -> tuple[list[tuple[int, int]], int]:
         weights, denominator = whole(z.values(), self._budget)
         return sorted(zip(z, weights, strict=True)), denominator
 
@@ -344,15 +344,15 @@ class Circuit:
         return number
 
 
-def constant(value: fmpq) -> Sum:
+def constant(value: fmpq) -> NodeSum:
     return {ONE: value} if value else {}
 
 
-def negative(z: Sum) -> Sum:
+def negative(z: NodeSum) -> NodeSum:
     return {node: -weight for node, weight in z.items()}
 
 
-def negation(condition: Sum) -> Sum:
+def negation(condition: NodeSum) -> NodeSum:
     result = negative(condition)
     bias = result.pop(ONE, _ZERO) + 1
     return {ONE: bias, **result} if bias else result
@@ -362,7 +362,7 @@ def _unweighted(unit: Unit) -> bool:
     return [*unit.weights.values()].count(_UNIT) == len(unit.weights)
 
 
-def _divisor(z: Sum) -> fmpq:
+def _divisor(z: NodeSum) -> fmpq:
     if z.keys() != {ONE}:
         raise NotStraight
     return z[ONE]

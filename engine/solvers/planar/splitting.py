@@ -7,9 +7,9 @@ from flint import fmpq
 from engine.model.budget import Budget
 from engine.model.errors import Undecided
 from engine.solvers.planar.cells import Cell, Corner, Line, cost, opposite, whole
-from engine.solvers.planar.circuit import ONE, Circuit, Node, Sum, X, Y
+from engine.solvers.planar.circuit import ONE, Node, NodeSum, PlanarCircuit, X, Y
 
-Form = tuple[fmpq, fmpq, fmpq]  # a*x + b*y + c
+Affine = tuple[fmpq, fmpq, fmpq]  # a*x + b*y + c
 
 # What is known of a node's sum: its slopes in x and y, the least and greatest constant that the
 # unsettled steps allow, and the number of other unsettled sources.
@@ -21,8 +21,8 @@ _OFF, _ON = (0, 0, 0), (0, 0, 1)
 
 
 def split(
-    circuit: Circuit, sums: Sequence[Sum], start: Cell, budget: Budget
-) -> Iterator[tuple[Cell, tuple[Form, ...]]]:
+    circuit: PlanarCircuit, sums: Sequence[NodeSum], start: Cell, budget: Budget
+) -> Iterator[tuple[Cell, tuple[Affine, ...]]]:
     """Partition `start` into cells on each of which every sum is one affine form."""
     wiring = _Wiring(circuit, sums, budget)
     stack = [(start, wiring.first_branch(), True)]
@@ -54,7 +54,7 @@ def split(
 class _Wiring:
     """The nodes that the sums depend on, and who reads each. The sums come last, as open gates."""
 
-    def __init__(self, circuit: Circuit, sums: Sequence[Sum], budget: Budget) -> None:
+    def __init__(self, circuit: PlanarCircuit, sums: Sequence[NodeSum], budget: Budget) -> None:
         self.budget = budget
         self.nodes = list(circuit.nodes)
         self.first_root = len(self.nodes)
@@ -87,7 +87,7 @@ class _Wiring:
                 branch.ready.append(number)
         return branch
 
-    def forms(self, branch: "_Branch") -> tuple[Form, ...]:
+    def forms(self, branch: "_Branch") -> tuple[Affine, ...]:
         self.budget.spend(4 * len(self.denominators) * self.cost)
         lines = (branch.results[root] for root in range(self.first_root, len(self.nodes)))
         return tuple(

@@ -12,7 +12,7 @@ from engine.model.budget import Budget
 from engine.solvers.intervals.intervals import ABOVE, BELOW, Box, Interval
 from engine.solvers.polyhedra.piecewise import inside
 
-Point = tuple[fmpq, ...]
+Coordinates = tuple[fmpq, ...]
 # Homogeneous whole numbers: the point (w, w*x, w*y, ...), the direction (0, x, y, ...), or the
 # half-space c + a*x + b*y + ... >= 0 as (c, a, b, ...).
 Vector = tuple[int, ...]
@@ -25,10 +25,10 @@ class Block:
 
     box: Box
 
-    def point(self) -> Point:
+    def point(self) -> Coordinates:
         return tuple(inside(*side) for side in self.box)
 
-    def contains(self, point: Point, *, closure: bool = False) -> bool:
+    def contains(self, point: Coordinates, *, closure: bool = False) -> bool:
         return all(low <= x <= high for x, (low, high) in zip(point, self.box, strict=True))
 
     def halves(self, axis: int, at: fmpq, budget: Budget) -> list["Block"]:
@@ -52,7 +52,7 @@ class Cell:
     open_walls: int = 1
 
     @property
-    def vertices(self) -> list[tuple[Point, int]]:
+    def vertices(self) -> list[tuple[Coordinates, int]]:
         return [
             (tuple(fmpq(x, corner[0]) for x in corner[1:]), mask)
             for corner, mask in self.corners
@@ -75,11 +75,11 @@ class Cell:
             for axis, values in enumerate(zip(*(v for v, _ in self.vertices), strict=True))
         ]
 
-    def point(self) -> Point:
+    def point(self) -> Coordinates:
         """A point of the cell that lies on no wall unless all of the cell does."""
         return self.among([vertex for vertex, _ in self.vertices])
 
-    def among(self, points: Sequence[Point]) -> Point:
+    def among(self, points: Sequence[Coordinates]) -> Coordinates:
         """The middle of some points, moved along every direction in which the cell has no end."""
         point = [sum(values, fmpq(0)) / len(points) for values in zip(*points, strict=True)]
         for direction in self.directions:
@@ -87,7 +87,7 @@ class Cell:
             point = [x + fmpq(step, length) for x, step in zip(point, direction, strict=True)]
         return tuple(point)
 
-    def contains(self, point: Point, *, closure: bool = False) -> bool:
+    def contains(self, point: Coordinates, *, closure: bool = False) -> bool:
         vector, wall = whole((fmpq(1), *point)), self.walls
         while wall:
             plane, is_open, wall = wall

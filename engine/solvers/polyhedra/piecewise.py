@@ -29,7 +29,7 @@ class _NotPolynomial(Exception):
     """The atom is no piecewise polynomial, or its pieces meet at an irrational point."""
 
 
-class Line:
+class PiecewisePolynomials:
     """Every atom of a one-input program that is a piecewise polynomial on the domain."""
 
     def __init__(self, program: Program, domain: Interval, budget: Budget) -> None:

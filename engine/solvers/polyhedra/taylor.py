@@ -18,7 +18,7 @@ from engine.model.numbers import ONE, ZERO
 from engine.solvers.intervals import series
 from engine.solvers.intervals.intervals import Box, End, Interval, Ranges, ends, finite, simplest
 from engine.solvers.intervals.series import Expansion
-from engine.solvers.polyhedra.cells import Point
+from engine.solvers.polyhedra.cells import Coordinates
 
 # flint cuts every series at this length, silently, and the longest here has 165 terms.
 ctx.cap = max(ctx.cap, 256)
@@ -89,7 +89,7 @@ class Taylor:
             linear = _terms(self._centre, self._layout.monomials[0])
             return self._span(linear, self._quadratic())
 
-    def span_within(self, vertices: list[Point]) -> tuple[Interval, Point]:
+    def span_within(self, vertices: list[Coordinates]) -> tuple[Interval, Coordinates]:
         """The range over the hull of some points of the box, and the one that seems worst."""
         self._budget.spend(30 + 4 * len(vertices) * len(self._axes))
         with numbers.precision(self._bits):
@@ -105,7 +105,7 @@ class Taylor:
             worst = max(range(len(rises)), key=lambda i: abs(self._value + rises[i]).mid())
             return self._span(linear, linear + _terms(self._centre, bends)), vertices[worst]
 
-    def extreme_corners(self) -> list[Point]:
+    def extreme_corners(self) -> list[Coordinates]:
         """Where the form is least and greatest, if its slope keeps its sign along every axis."""
         slopes = [self._whole[power] for power in self._layout.powers]
         if not (self._smooth and all(slope >= 0 or slope <= 0 for slope in slopes)):

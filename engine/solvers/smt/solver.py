@@ -9,7 +9,7 @@ from typing import Any
 
 from flint import fmpq
 
-from engine.kinds.finding import Point
+from engine.evaluate.exact import Point
 from engine.model.budget import Budget
 from engine.model.network import Network
 from engine.model.problem import Problem
@@ -47,7 +47,7 @@ def find(
     inputs = {name: script.variable(f"x{index}") for index, name in enumerate(problem.inputs)}
     for name, (low, high) in problem.domain.items():
         script.require(f"(<= {number(low)} {inputs[name]} {number(high)})")
-    if problem.kind == "truth-table":
+    if problem.traits.inputs == "rows":
         for symbol in inputs.values():
             script.require(f"(or {' '.join(f'(= {symbol} {number(v)})' for v in problem.values)})")
     if problem.where is not None:

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from engine import load_problem
-from engine.evaluate.work import Referee
+from engine.evaluate.work import Replayer
 from engine.feedback import slips
 from engine.feedback.repairs import Edit, repairs
 from engine.feedback.trials import Trial
@@ -86,7 +86,7 @@ def test_the_quick_trial_of_an_edit_agrees_with_running_the_edited_network():
         network = oracle.random_network(random, problem.inputs, 5, oracle.PIECEWISE)
         row = [random.randint(0, 1) for _ in problem.inputs]
         point = dict(zip(problem.inputs, map(oracle.rational, row), strict=True))
-        trial = Trial(Referee(problem, network), [point], Budget())
+        trial = Trial(Replayer(problem, network), [point], Budget())
         for *_, edit in repairs(problem, network, trial.tied()):
             if isinstance(edit, Edit):
                 units = tuple(edit.applied() if u is edit.unit else u for u in network.units)

@@ -10,7 +10,7 @@ from engine.model.budget import Budget
 from engine.model.numbers import Unreadable
 from engine.model.syntax import Polygon
 from engine.solvers.planar import cells
-from engine.solvers.planar.circuit import Circuit
+from engine.solvers.planar.circuit import PlanarCircuit
 from engine.solvers.planar.splitting import split
 from tests.engine.kinds.region.drawing import equations, problem_for, random_units, value
 
@@ -31,7 +31,7 @@ def test_each_point_lies_in_one_cell_whose_form_is_the_networks_value(seed):
     for _ in range(25):
         units = random_units(rng, "xy", most=6)
         units[-1] = units[-1]._replace(activation=rng.choice(("step", "linear", "relu")))
-        circuit = Circuit("xy", Budget())
+        circuit = PlanarCircuit("xy", Budget())
         sums = circuit.network(answers.read(problem_for("x > 0"), equations(units)).network)
         found = list(split(circuit, sums, cells.PLANE, Budget()))
         tests = [(holds(cell), form) for cell, [form] in found]
@@ -47,7 +47,7 @@ def test_the_cells_of_a_box_add_up_to_its_area():
     rng = random.Random(0)
     box = cells.box((fmpq(-3), fmpq(2)), (fmpq(-1, 3), fmpq(4)))
     for _ in range(40):
-        circuit = Circuit("xy", Budget())
+        circuit = PlanarCircuit("xy", Budget())
         answer = equations(random_units(rng, "xy", most=8))
         sums = circuit.network(answers.read(problem_for("x > 0"), answer).network)
         assert sum(cell.area() for cell, _ in split(circuit, sums, box, Budget())) == fmpq(65, 3)
@@ -62,7 +62,7 @@ def test_a_polygon_of_any_shape_keeps_its_inside_edges_and_corners():
         except Unreadable:
             continue
         tried += 1
-        circuit = Circuit("xy", Budget())
+        circuit = PlanarCircuit("xy", Budget())
         found = split(circuit, [circuit.expression(polygon)], cells.PLANE, Budget())
         inside = [holds(cell) for cell, [form] in found if form[2]]
         for x, y in product(HALVES, HALVES):

@@ -7,7 +7,7 @@ from functools import cached_property
 from flint import fmpq
 
 from engine.evaluate import exact
-from engine.evaluate.work import Referee, attempt
+from engine.evaluate.work import Replayer, attempt
 from engine.kinds.finding import Point
 from engine.lowering.programs import Program
 from engine.lowering.translation import Translator
@@ -29,15 +29,15 @@ _MAX_BOXES = 100
 _BITS = 256
 
 
-class Judge:
+class Confirmer:
     def __init__(self, problem: Problem, network: Network) -> None:
         self._problem, self._network = problem, network
-        self._referee = Referee(problem, network)
+        self._replayer = Replayer(problem, network)
 
     def fails(self, point: Point, budget: Budget, *, untied: bool = False) -> bool:
         """Whether the input is surely judged and wrong; if `untied`, off every unit's line too."""
         try:
-            replay = self._referee.replay([point], budget)
+            replay = self._replayer.replay([point], budget)
         except ProblemError:  # the target is undefined here, which is no fault of the network's
             return False
         if replay is None or not replay.wrong or (untied and self._tied(replay)):

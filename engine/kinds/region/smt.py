@@ -7,7 +7,7 @@ from flint import fmpq
 
 from engine.evaluate.work import attempt
 from engine.kinds.finding import Point
-from engine.kinds.region.judge import Judge, line_drawers
+from engine.kinds.region.confirmation import Confirmer, line_drawers
 from engine.kinds.region.outcome import Outcome
 from engine.model.budget import Budget
 from engine.model.errors import Undecided
@@ -20,17 +20,17 @@ from engine.solvers.smt import solver
 _MAX_SHIFTED = 6
 
 
-def decide(problem: Problem, network: Network, judge: Judge, budget: Budget) -> Outcome:
-    point = _failing(problem, network, (), judge, budget)
+def decide(problem: Problem, network: Network, confirmer: Confirmer, budget: Budget) -> Outcome:
+    point = _failing(problem, network, (), confirmer, budget)
     if point is None:
         return Outcome()
-    if not judge.fails(point, budget, untied=True):
+    if not confirmer.fails(point, budget, untied=True):
         with attempt(budget, budget.left // 4) as share:
-            untied = _failing(problem, network, _off_the_lines(network), judge, share)
+            untied = _failing(problem, network, _off_the_lines(network), confirmer, share)
             if untied is None:
-                return Outcome(judge.simplified(point, budget), "thresholds")
+                return Outcome(confirmer.simplified(point, budget), "thresholds")
             point = untied
-    return Outcome(judge.simplified(point, budget))
+    return Outcome(confirmer.simplified(point, budget))
 
 
 def differences(problem: Problem, network: Network) -> list[Expression]:
@@ -39,19 +39,23 @@ def differences(problem: Problem, network: Network) -> list[Expression]:
 
 
 def _failing(
-    problem: Problem, network: Network, also: tuple[Expression, ...], judge: Judge, budget: Budget
+    problem: Problem,
+    network: Network,
+    also: tuple[Expression, ...],
+    confirmer: Confirmer,
+    budget: Budget,
 ) -> Point | None:
     for differs, target in zip(differences(problem, network), problem.target.values(), strict=True):
         condition = Apply("and", (differs, *also))
         point = solver.find(problem, network, condition, budget)
-        if point and problem.margin and not judge.fails(point, budget):
+        if point and problem.margin and not confirmer.fails(point, budget):
             corners = _corners(problem.inputs, problem.margin)
             point = solver.find(problem, network, condition, budget, steady=target, shifts=corners)
-        if point and problem.margin is not None and not judge.fails(point, budget):
+        if point and problem.margin is not None and not confirmer.fails(point, budget):
             point = solver.find(problem, network, condition, budget, steady=target)
         if point is None:
             continue
-        if not judge.fails(point, budget):
+        if not confirmer.fails(point, budget):
             raise Undecided(
                 "The network seems to fail, but no fraction was found at which it does."
             )

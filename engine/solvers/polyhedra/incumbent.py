@@ -1,4 +1,4 @@
-"""The worst error found so far, and the simplest input found at which it passes the tolerance."""
+"""The incumbent of branch and bound: the worst error so far, and the simplest failing input."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -9,26 +9,26 @@ from engine.lowering.programs import effort
 from engine.model.budget import Budget
 from engine.model.numbers import HALF
 from engine.solvers.intervals.intervals import End, Interval
-from engine.solvers.polyhedra.cells import Point
+from engine.solvers.polyhedra.cells import Coordinates
 
 
 @dataclass
-class Worst:
+class Incumbent:
     tolerance: fmpq
     low: End = field(default_factory=fmpq)  # the error reaches or approaches this
     high: End = field(default_factory=fmpq)  # and passes this in no part that is closed
     output: int = 0
-    at: Point | None = None
+    at: Coordinates | None = None
     reached: bool = False  # at that point itself, and not just in the limit
-    witness: Point | None = None
-    suspect: Point | None = None  # where the target may be undefined
+    witness: Coordinates | None = None
+    suspect: Coordinates | None = None  # where the target may be undefined
 
     @property
     def floor(self) -> End:
         """A part whose error stays at or below this can change neither verdict nor measure."""
         return self.low if self.witness else min(self.low, self.tolerance)
 
-    def record(self, output: int, size: End, at: Point, *, reached: bool = True) -> None:
+    def record(self, output: int, size: End, at: Coordinates, *, reached: bool = True) -> None:
         """The size of the error is at least `size` at a point, or in the limit there."""
         better = size == self.low and (self.at is None or (reached and not self.reached))
         if better or size > self.low:
@@ -36,7 +36,7 @@ class Worst:
         if reached and size > self.tolerance:
             self.offer(at)
 
-    def peak(self, output: int, size: Interval, at: Point, *, reached: bool) -> None:
+    def peak(self, output: int, size: Interval, at: Coordinates, *, reached: bool) -> None:
         self.record(output, size[0], at, reached=reached)
         self.close(size[1])
 
@@ -45,12 +45,12 @@ class Worst:
         if bound > self.high:
             self.high = bound
 
-    def offer(self, point: Point) -> None:
+    def offer(self, point: Coordinates) -> None:
         if self.witness is None or height(point) < height(self.witness):
             self.witness = point
 
     def approach(
-        self, error: Callable[..., fmpq], path: Callable[[fmpq], Point], budget: Budget
+        self, error: Callable[..., fmpq], path: Callable[[fmpq], Coordinates], budget: Budget
     ) -> None:
         """Finds a witness on a path whose error passes the tolerance in the limit, as t nears 0."""
         t = HALF
@@ -61,6 +61,6 @@ class Worst:
             t *= t
 
 
-def height(point: Point) -> int:
+def height(point: Coordinates) -> int:
     """How long a point is to write."""
     return sum(x.p.bit_length() + 2 * x.q.bit_length() + (x.p < 0) for x in point)

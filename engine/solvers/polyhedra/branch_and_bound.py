@@ -27,8 +27,8 @@ from engine.solvers.intervals.intervals import (
     simplest,
 )
 from engine.solvers.polyhedra import taylor
-from engine.solvers.polyhedra.cells import Block, Cell, Point
-from engine.solvers.polyhedra.worst import Worst
+from engine.solvers.polyhedra.cells import Block, Cell, Coordinates
+from engine.solvers.polyhedra.incumbent import Incumbent
 
 MOST_BITS = 4096  # of working precision
 _FINEST = 1500  # bits in a cut, past the range of any weight
@@ -56,10 +56,10 @@ class _Box:
         return magnitude(plus(ranges.of(self.program.roots[1]), self.rest))
 
 
-class Bisection:
-    def __init__(self, worst: Worst, budget: Budget) -> None:
-        self._worst, self._budget = worst, budget
-        self._bits = 64 + min(worst.tolerance.q.bit_length(), 400)
+class BranchAndBound:
+    def __init__(self, incumbent: Incumbent, budget: Budget) -> None:
+        self._incumbent, self._budget = incumbent, budget
+        self._bits = 64 + min(incumbent.tolerance.q.bit_length(), 400)
         self._highest: list[tuple[tuple[End, int], int, _Box]] = []
         self._widest: list[tuple[int, int, _Box]] = []
         self._serial, self._turns = count(0, -1), count()
@@ -78,7 +78,7 @@ class Bisection:
 
     def refine(self) -> bool:
         """Halves one box. False if none is left that could matter."""
-        if self.bound <= self._worst.floor:
+        if self.bound <= self._incumbent.floor:
             return False
         box = self._next()
         parts: Sequence[Cell | Block]
@@ -92,20 +92,20 @@ class Bisection:
         box.done = True  # only now, so that the bound holds if the budget runs out above
         return True
 
-    def probe(self, judged: Form, error: Form, output: int, point: Point) -> None:
+    def probe(self, judged: Form, error: Form, output: int, point: Coordinates) -> None:
         """Records the error at a point, if it is judged."""
         program = Program([judged, error])
         self._probe(_Box(program, program, output, Block([]), self._bits), point)
 
-    def _probe(self, box: _Box, point: Point) -> Interval:
+    def _probe(self, box: _Box, point: Coordinates) -> Interval:
         ranges = Ranges(box.program, [(x, x) for x in point], box.bits, self._budget)
         size = box.size(ranges)
         if ranges.of(box.program.roots[0])[0] > 0:
-            self._worst.record(box.output, size[0], point)
-            if (box.output, point) == (self._worst.output, self._worst.at):
-                self._worst.reached |= size[1] >= self._worst.low
+            self._incumbent.record(box.output, size[0], point)
+            if (box.output, point) == (self._incumbent.output, self._incumbent.at):
+                self._incumbent.reached |= size[1] >= self._incumbent.low
             if size[1] is ABOVE:
-                self._worst.suspect = point
+                self._incumbent.suspect = point
         return size
 
     def _next(self) -> _Box:
@@ -113,7 +113,7 @@ class Bisection:
         # place that cannot be settled does not hide a plain failure elsewhere.
         while self._widest and self._widest[0][2].done:
             heapq.heappop(self._widest)
-        if self._widest and not self._worst.witness and next(self._turns) % 2:
+        if self._widest and not self._incumbent.witness and next(self._turns) % 2:
             return self._widest[0][2]
         return self._highest[0][2]
 
@@ -128,9 +128,9 @@ class Bisection:
         if (axis := tails.far_axis(box.program, sides)) is not None:
             tail = tails.Tail(box.program, axis, sides, ranges, box.bits, self._budget)
             box.limit(tail.span(box.program.roots[1]))
-        if box.bound > self._worst.floor and taylor.applies(box.program, sides):
+        if box.bound > self._incumbent.floor and taylor.applies(box.program, sides):
             self._tighten(box, sides, ranges)
-        if box.bound <= self._worst.floor:
+        if box.bound <= self._incumbent.floor:
             return
         least, most = self._probe(box, box.cell.point())
         if ranges.jumps and box.cell.contains(plainest := tuple(map(simplest, sides))):
@@ -143,28 +143,28 @@ class Bisection:
         if box.cut or sharpen:
             self._wait(box)
         else:
-            self._worst.close(box.bound)
+            self._incumbent.close(box.bound)
 
     def _tighten(self, box: _Box, sides: Box, ranges: Ranges) -> None:
         error = box.program.roots[1]
         model = taylor.Taylor(box.program, error, sides, ranges, box.bits, self._budget)
         box.limit(model.span())
-        if box.bound <= self._worst.floor:
+        if box.bound <= self._incumbent.floor:
             return
         if corners := model.extreme_corners():
             # The error is monotone, so it is worst at one of these, where a tie can be exact.
             box.bound = min(box.bound, max(self._at_edge(box, each, ranges) for each in corners))
-        if isinstance(box.cell, Cell) and len(sides) > 1 and box.bound > self._worst.floor:
+        if isinstance(box.cell, Cell) and len(sides) > 1 and box.bound > self._incumbent.floor:
             span, vertex = model.span_within([vertex for vertex, _ in box.cell.vertices])
             box.limit(span)
-            if box.bound > self._worst.floor and not ranges.jumps:
+            if box.bound > self._incumbent.floor and not ranges.jumps:
                 self._at_edge(box, vertex, ranges)
 
-    def _at_edge(self, box: _Box, point: Point, ranges: Ranges) -> End:
+    def _at_edge(self, box: _Box, point: Coordinates, ranges: Ranges) -> End:
         """A bound on the error at a point of a box in which it is continuous."""
         least, most = box.size(Ranges(box.program, [(x, x) for x in point], box.bits, self._budget))
         if ranges.of(box.program.roots[0])[0] > 0 and box.cell.contains(point, closure=True):
-            self._worst.record(box.output, least, point, reached=box.cell.contains(point))
+            self._incumbent.record(box.output, least, point, reached=box.cell.contains(point))
         return most
 
     def _wait(self, box: _Box) -> None:
@@ -172,7 +172,7 @@ class Bisection:
             raise Undecided("Too many parts of the domain are too close to call.")
         serial = next(self._serial)
         heapq.heappush(self._highest, ((-box.bound, -box.depth), serial, box))
-        if box.bound > self._worst.tolerance:
+        if box.bound > self._incumbent.tolerance:
             heapq.heappush(self._widest, (box.depth, serial, box))
 
 

@@ -9,34 +9,34 @@ from engine.model.errors import Undecided
 from engine.solvers.intervals import symmetry
 from engine.solvers.intervals.intervals import ABOVE, Box, End
 from engine.solvers.polyhedra import cells, peaks
-from engine.solvers.polyhedra.bisection import Bisection
+from engine.solvers.polyhedra.branch_and_bound import BranchAndBound
 from engine.solvers.polyhedra.cells import Block, Cell
-from engine.solvers.polyhedra.piecewise import AFTER, BEFORE, Line
+from engine.solvers.polyhedra.incumbent import Incumbent
+from engine.solvers.polyhedra.piecewise import AFTER, BEFORE, PiecewisePolynomials
 from engine.solvers.polyhedra.restriction import Restriction
 from engine.solvers.polyhedra.splitting import Splitting
-from engine.solvers.polyhedra.worst import Worst
 
 _MOST_INPUTS = 24  # for cells
 _MOST_BOUNDED_INPUTS = 10  # a box has a corner for every choice of ends
 
 
-class Survey:
-    """Work that can be paused and taken up again. Its findings go to `worst`."""
+class Cover:
+    """A proof in progress, which can be paused and resumed. Its findings go to the incumbent."""
 
     def __init__(
         self,
         inputs: Sequence[Form],
         roots: Sequence[Form],
         domain: Box,
-        worst: Worst,
+        incumbent: Incumbent,
         budget: Budget,
         *,
         split: bool = True,
     ) -> None:
         """`roots` are the condition for a point to be judged, then each output's error."""
         self._inputs, self._roots, self._domain = inputs, roots, domain
-        self._worst, self._budget = worst, budget
-        self._bisection = Bisection(worst, budget)
+        self._incumbent, self._budget = incumbent, budget
+        self._boxes = BranchAndBound(incumbent, budget)
         self._work = self._all_work(split)
         self.covered = False
         self.stopped: Undecided | None = None
@@ -46,7 +46,7 @@ class Survey:
         """The error is nowhere above this."""
         if not self.covered:
             return ABOVE
-        return max(self._worst.low, self._worst.high, self._bisection.bound)
+        return max(self._incumbent.low, self._incumbent.high, self._boxes.bound)
 
     def advance(self) -> bool:
         """Does a little more. False if nothing more can be done."""
@@ -71,15 +71,15 @@ class Survey:
                 yield from self._over_cell(self._roots, cells.spanning(box, self._budget))
         self.covered = True
         yield True
-        while self._bisection.refine():
+        while self._boxes.refine():
             yield True
 
     def _along_the_line(self, program: Program) -> Iterator[bool]:
-        line = Line(program, self._domain[0], self._budget)
+        line = PiecewisePolynomials(program, self._domain[0], self._budget)
         if all(map(line.solves, self._roots)):
             for start, end, (judged, *errors) in line.stretches(self._roots):
                 for output, error in enumerate(errors if judged else ()):
-                    peaks.on_stretch(self._worst, output, error, start, end, self._budget)
+                    peaks.on_stretch(self._incumbent, output, error, start, end, self._budget)
                 yield True
             return
         restriction = Restriction(self._roots, {atom for atom in line.solved if atom.switched})
@@ -102,7 +102,7 @@ class Survey:
                 for output, error in enumerate(errors)
                 if judged is None
                 or error is None
-                or not peaks.on_cell(self._worst, output, error, part, self._budget)
+                or not peaks.on_cell(self._incumbent, output, error, part, self._budget)
             ]
             if left:
                 self._bisect(self._restricted(roots, splitting), part, left)
@@ -119,4 +119,4 @@ class Survey:
 
     def _bisect(self, roots: Sequence[Form], cell: Cell | Block, outputs: Sequence[int]) -> None:
         for output in outputs:
-            self._bisection.add(roots[0], roots[1 + output], output, cell)
+            self._boxes.add(roots[0], roots[1 + output], output, cell)
