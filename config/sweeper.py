@@ -53,7 +53,9 @@ class _Loop(threading.Thread):
             working.acquire()
             self.database.close()
 
-        os.register_at_fork(before=before_fork, after_in_parent=working.release)
+        os.register_at_fork(
+            before=before_fork, after_in_parent=working.release, after_in_child=working.release
+        )
         last_fault = ""
         while True:
             with working:
@@ -102,7 +104,6 @@ class _Dispatcher:
             if time.monotonic() - self.repaired_at > LONG_PAUSE:
                 self.repaired_at = time.monotonic()
                 jobs.reclaim()
-                jobs.make_way()
                 dispatch.forget_lost(self.broker_is_empty)
                 health.pulse()
             in_line = dispatch.dispatch(self.send)

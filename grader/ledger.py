@@ -1,5 +1,10 @@
 """What was handed in, which never changes, and its results, which are only ever added."""
 
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
 from django.db import models
 from django.utils import timezone
 
@@ -16,20 +21,42 @@ class Status(models.TextChoices):
     FAILED = "failed"  # our failure, never the student's
 
 
+@dataclass(frozen=True)
+class Answer:
+    """An answer's bytes, with what its author says of how to read them."""
+
+    content: bytes
+    filename: str = ""  # empty for a typed answer
+    activations: str = ""
+    samples: Any = None  # the model's own outputs at a few inputs
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.sha256(self.content).hexdigest()
+
+    @property
+    def stated(self) -> dict[str, Any]:
+        """As the engine's keyword arguments."""
+        stated = {"activations": self.activations, "samples": self.samples}
+        return {name: value for name, value in stated.items() if value}
+
+
 class Submission(models.Model):
     member = models.ForeignKey(Membership, models.CASCADE, related_name="submissions")
     problem = models.ForeignKey(Problem, models.CASCADE, related_name="submissions")
     created_at = models.DateTimeField(default=timezone.now)
     content = models.BinaryField()
     filename = models.CharField(max_length=200, blank=True)  # empty for a typed answer
+    digest = models.CharField(max_length=64, blank=True)  # of the content
+    activations = models.TextField(blank=True)
+    samples = models.JSONField(null=True)
     seed = models.BigIntegerField(default=0)  # the variant that it answers
     idempotency_key = models.CharField(max_length=200, blank=True)
-    status = models.CharField(max_length=8, choices=Status, default=Status.QUEUED)
     # The result that counts. A regrade adds another and points this at it.
     result = models.OneToOneField("Result", models.SET_NULL, null=True, related_name="+")
 
     class Meta:
-        indexes = (models.Index(fields=["member", "problem", "status", "result"]),)
+        indexes = (models.Index(fields=["member", "problem", "result"]),)
         constraints = (
             models.UniqueConstraint(
                 fields=["member", "problem", "idempotency_key"],
@@ -37,6 +64,19 @@ class Submission(models.Model):
                 name="one_submission_per_key",
             ),
         )
+
+    @property
+    def answer(self) -> Answer:
+        return Answer(bytes(self.content), self.filename, self.activations, self.samples)
+
+    @property
+    def status(self) -> str:
+        """Done once it has a result, and until then as its latest job is."""
+        if self.result_id is not None:
+            return Status.DONE
+        latest = self.jobs.values_list("status", flat=True).last() or Status.FAILED
+        # If the job has finished since this row was read, its result is not here to be shown.
+        return Status.RUNNING if latest == Status.DONE else latest
 
 
 class Result(models.Model):
@@ -48,4 +88,4 @@ class Result(models.Model):
     score = models.DecimalField(max_digits=7, decimal_places=6)
     units = models.PositiveIntegerField(null=True)
     slip = models.CharField(max_length=40, blank=True)
-    report = models.JSONField()  # the engine's verdict, figures on held-out points included
+    report = models.JSONField()  # see `reports.compact`; figures on held-out points included

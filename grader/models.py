@@ -6,4 +6,5 @@ import grader.ledger
 import grader.queue.models
 import grader.regrades.models
 import grader.review.models
+import grader.submissions.models
 import grader.workbench.models  # noqa: F401

@@ -5,12 +5,12 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from django.db.models.functions import Coalesce
 from django.utils.text import slugify
 
 from courses import spreadsheets
 from courses.enrolment import Course, Role
 from grader.ledger import Submission
+from grader.queue.status import OUTCOME
 
 BATCH = 50  # answers in memory at once, each of which may be a large file
 INDEX = ["file", "login", "email", "name", "problem", "received", "outcome", "score", "uploaded_as"]
@@ -36,14 +36,13 @@ def stream(course: Course) -> Iterator[bytes]:
     slugs = dict(course.problems.values_list("pk", "slug"))
     owners = Submission.objects.filter(problem__course=course).values_list("pk", "member")
     ids = sorted(pk for pk, member in owners if member in members)
-    outcome = Coalesce("result__verdict", "status")
     fields = ("pk", "member", "problem", "created_at", "filename", "content", "result__score")
     index: list[tuple[spreadsheets.Cell, ...]] = [tuple(INDEX)]
     pipe = _Pipe()
     with zipfile.ZipFile(pipe, "w") as archive:
         for start in range(0, len(ids), BATCH):
             batch = Submission.objects.filter(pk__in=ids[start : start + BATCH]).order_by("pk")
-            for row in batch.values_list(*fields, outcome):
+            for row in batch.values_list(*fields, OUTCOME):
                 pk, owner, problem, at, filename, content, score, verdict = row
                 member, local = members[owner], at.astimezone(course.zone)
                 person = slugify(member.login or member.email.partition("@")[0])[:60]

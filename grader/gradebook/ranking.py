@@ -21,7 +21,8 @@ from grader.gradebook.columns import columns, value
 from grader.grades.models import MarkRuling, Ruling
 from grader.grades.records import Scheme
 from grader.grades.standing import Standing, standings
-from grader.ledger import Status, Submission
+from grader.ledger import Submission
+from grader.queue.status import FAILED
 
 KEPT = timedelta(days=7)
 
@@ -79,7 +80,7 @@ def _policy(scheme: Scheme) -> str:
 def _bases(scheme: Scheme, members: list[Membership]) -> dict[int, str]:
     """Results and decisions are only ever added, so their ids tell whether any is new."""
     theirs = Q(member__course=scheme.course)
-    failed = Count("id", filter=Q(status=Status.FAILED))
+    failed = Count("id", filter=FAILED)
     work = Submission.objects.filter(theirs).values_list("member")
     summaries: list[Iterable[tuple[int, ...]]] = [
         work.annotate(Count("id"), Sum("result"), failed=failed)

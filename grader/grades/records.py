@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from django.db.models import Case, Exists, F, IntegerField, OuterRef, Q, QuerySet, When
-from django.db.models.functions import Cast, Coalesce, Round
+from django.db.models.functions import Cast, Round
 
 from courses.enrolment import Course, Membership
 from courses.marks import Marks
@@ -19,6 +19,7 @@ from grader.assignments.models import Assignment, Category, Extension, Problem
 from grader.assignments.terms import Terms, extend
 from grader.grades.models import MarkRuling, Ruling
 from grader.ledger import Submission
+from grader.queue.status import OUTCOME
 
 FEW = 200  # up to this many people are read by id, and more by course
 SCORE_PLACES = 6  # as a Result stores it
@@ -106,7 +107,7 @@ def _attempts(submissions: QuerySet[Submission]) -> Iterable[tuple[Any, ...]]:
         "member",
         "problem",
         "id",
-        Coalesce("result__verdict", "status"),
+        OUTCOME,
         Cast(Round(F("result__score") * 10**SCORE_PLACES), IntegerField()),
         Case(late),
     )

@@ -15,6 +15,7 @@ from grader.assignments.models import Extension
 from grader.grades.models import MarkRuling, Ruling, Seen
 from grader.ledger import Result
 from grader.review.models import RegradeRequest
+from grader.submissions.models import Upload
 from grader.workbench.models import Draft
 
 
@@ -51,7 +52,8 @@ def _name(field: str) -> str:
 
 _JUDGED = "score feedback"
 KINDS = {
-    "drafts": Kind(Draft, "member", "problem__slug saved_at text"),
+    "drafts": Kind(Draft, "member", "problem__slug saved_at text earlier"),
+    "chosen_files": Kind(Upload, "member", "problem__slug saved_at filename"),
     "votes": Kind(
         Vote, "member", "round__poll__slug round__number at", _JUDGED, lambda row: row.round.poll
     ),

@@ -10,7 +10,8 @@ from grader.ledger import Status
 from grader.queue.models import UNFINISHED, Job
 
 PROMPT_WINDOW = 64  # messages that may be on their way at once
-PATIENT_WINDOW = 16
+REGRADE_WINDOW = 16
+SLOW_WINDOW = 4
 PRESUMED_LOST = timedelta(seconds=10)
 
 
@@ -20,18 +21,20 @@ def dispatch(send: Callable[[int], object]) -> int:
     if not unfinished.exists():
         return 0
     rows = unfinished.order_by("pk").annotate(unsent=Q(dispatched_at=None))
-    # Only each person's oldest job is eligible, so nobody ever holds more than one process.
     # One plain query, since a planner that last saw an empty queue makes a subquery quadratic.
-    columns = ("pk", "unsent", "status", "slow", "submission__member")
-    fresh = rows.filter(regrade=None).values_list(*columns, named=True)
-    oldest = {job.submission__member: job for job in reversed(fresh)}
+    columns = ("pk", "unsent", "status", "slow", "submission__member", "submission__problem")
+    fresh = list(rows.filter(regrade=None).values_list(*columns, named=True))
+    # A person's answers to one problem are checked in order. Of the rest, only their oldest quick
+    # and oldest slow one are eligible, so that nobody can crowd out the class.
+    firsts = {(job.submission__member, job.submission__problem): job for job in reversed(fresh)}
+    oldest = {(j.submission__member, j.slow): j for j in sorted(firsts.values(), reverse=True)}
     queued = sorted(job for job in oldest.values() if job.status == Status.QUEUED)
-    regrades = rows.filter(status=Status.QUEUED).exclude(regrade=None)
-    window = (
-        [job for job in queued if not job.slow][:PROMPT_WINDOW]
-        or queued[:PATIENT_WINDOW]
-        or list(regrades.values_list(*columns, named=True)[:PATIENT_WINDOW])
-    )
+    window = [job for job in queued if not job.slow][:PROMPT_WINDOW]
+    if not window:
+        regrades = rows.filter(status=Status.QUEUED).exclude(regrade=None)
+        listed = regrades.values_list(*columns, named=True)
+        slow = queued or listed.filter(slow=True)
+        window = [*slow[:SLOW_WINDOW], *listed.filter(slow=False)[:REGRADE_WINDOW]]
     chosen = [job.pk for job in window if job.unsent]
     if chosen:
         # Marked first: a worker that gives a job back must not have that undone here.

@@ -1,34 +1,43 @@
-"""The life of a job: claimed under a lease, checked, and finished exactly once."""
+"""The life of a job: claimed under a lease, checked, and finished exactly once.
 
-import logging
-import threading
+A slow check moves to one of its worker's seats, where nothing interrupts it. One that keeps others
+waiting before it has a seat is stopped, once, and starts again when a seat is free.
+"""
+
 import time
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from datetime import timedelta
 from decimal import ROUND_DOWN, Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.conf import settings
 from django.db import Error as DatabaseError
 from django.db import connection, transaction
-from django.db.models import F, QuerySet
+from django.db.models import Count, F, Min, QuerySet
 from django.utils import timezone
 
-import engine
 from courses.errors import Refused
 from grader.assignments import variants
 from grader.assignments.models import ProblemVersion
 from grader.ledger import Result, Status, Submission
+from grader.queue import checker
 from grader.queue.models import PROMPT, UNFINISHED, Job
+from grader.queue.seats import Seats
+from grader.queue.status import FAILED
 
 LEASE = timedelta(seconds=10)
 HEARTBEAT_SECONDS = 1
-SLOW_AFTER = timedelta(seconds=2)
-LONG_WAIT = timedelta(seconds=1)
+SHORTEST_TURN = 0.075  # seconds that a check may take, however many are waiting
+LONGEST_WAIT = 1.0  # seconds, which the turns of those waiting share
+SEATED_AFTER = 0.75  # seconds of work that are worth a seat
 MOST_TRIES = 3
-OUT_OF_MEMORY = "The check ran out of memory."
-logger = logging.getLogger(__name__)
+
+
+class Worker(NamedTuple):
+    """What one process of a worker checks with."""
+
+    checker: checker.Checker
+    seats: Seats
 
 
 def enqueue_regrade(regrade_id: int, submissions: Iterable[Submission]) -> None:
@@ -45,69 +54,108 @@ def enqueue_regrade(regrade_id: int, submissions: Iterable[Submission]) -> None:
 @transaction.atomic
 def retry(submission: Submission) -> None:
     """Check again what we failed to check. It keeps its time of arrival."""
-    failed = Submission.objects.filter(pk=submission.pk, status=Status.FAILED)
-    if not failed.update(status=Status.QUEUED):
+    own = Submission.objects.filter(pk=submission.pk)
+    own.select_for_update(no_key=True).values("pk").get()  # a second retry waits for this one
+    if not own.filter(FAILED).exists():
         raise Refused("Only a submission whose check failed can be retried.")
     Job.objects.create(submission=submission, version=submission.problem.current_version())
 
 
-def run(job_id: int, *, abandon: Callable[[], object] = lambda: None) -> None:
+def run(job_id: int, worker: Worker | None = None) -> None:
     """Check one job. A second delivery finds it claimed, and does nothing.
 
-    `abandon` is called, maybe from another thread, if the job is taken away or passes a limit.
+    Without a worker it is checked in this process, with no limit on its time.
     """
-    job = _claim(job_id)
+    jobs = _waiting().select_related("submission", "version")
+    job = jobs.defer("version__source", "version__files").filter(pk=job_id).first()
     if job is None:
         return
+    if worker and job.slow and not worker.seats.take(even_the_last=True):
+        return  # it is sent again when a seat is left
     try:
-        with _lease_renewed(job, abandon):
-            problem = variants.draw(job.version, job.submission.seed)
-            report = engine.verify(problem, bytes(job.submission.content)).as_dict()
+        if _claim(job):
+            _check(job, worker)
+    finally:
+        if worker:
+            worker.seats.leave()
+            if job.slow:
+                _waiting().filter(slow=True).exclude(dispatched_at=None).update(dispatched_at=None)
+
+
+def _check(job: Job, worker: Worker | None) -> None:
+    try:
+        problem = variants.draw(job.version, job.submission.seed)
     except DatabaseError:
         raise  # no fault of this job: its lease lapses, and it is tried again
-    except (MemoryError, SystemError):  # the interpreter's own lack of memory is the second
-        cause = OUT_OF_MEMORY
-    except engine.ProblemError as error:
-        cause = f"The problem is faulty: {error}"
     except Exception as error:
-        logger.exception("The check of submission %s crashed", job.submission_id)
-        cause = f"The check crashed with {type(error).__name__}."
-    else:
-        _finish(job, report)
+        _fail(job, checker.cause(error))
         return
-    _fail(job, cause)  # only here, once the traceback has let go of the check's memory
-    if cause == OUT_OF_MEMORY:
-        abandon()
+    answer = job.submission.answer
+    if worker:
+        outcome = worker.checker.check(problem, answer, _Turn(job, worker.seats).goes_on)
+    else:
+        outcome = checker.check(problem, answer)
+    if outcome.report:
+        _finish(job, outcome.report)
+    elif outcome.fault:
+        _fail(job, outcome.fault)
+    else:
+        _died(job)  # which changes nothing if it was stopped, since it is then no longer held
+
+
+class _Turn:
+    """Watches one running check. A short lease finds a dead worker soon, so this renews it."""
+
+    def __init__(self, job: Job, seats: Seats) -> None:
+        self.job, self.seats = job, seats
+        self.started = self.renewed = time.monotonic()
+        self.looked = 0.0
+
+    def goes_on(self) -> bool:
+        now = time.monotonic()
+        taken = now - self.started
+        try:
+            if taken > settings.CHECK_SECONDS:
+                _fail(self.job, "The check ran out of time.")
+                return False
+            if not self.job.slow and taken > self.looked + SHORTEST_TURN:
+                self.looked = taken
+                if not self._shares(taken):
+                    return False
+            if now - self.renewed > HEARTBEAT_SECONDS:
+                self.renewed = now
+                return bool(_held(self.job).update(lease_until=timezone.now() + LEASE))
+        except DatabaseError:
+            connection.close()
+        return True
+
+    def _shares(self, taken: float) -> bool:
+        """Whether it may keep this process, having had it for so many seconds."""
+        if taken > SEATED_AFTER and self.seats.take():
+            self.job.slow = bool(_held(self.job).update(slow=True))
+        elif taken > _fair_turn():
+            _set_aside(self.job)
+            return False
+        return True
+
+
+def _fair_turn() -> float:
+    """The seconds that each check may take, if all who are waiting are to be seen in good time."""
+    sent = _waiting().filter(PROMPT).exclude(dispatched_at=None)
+    line = sent.aggregate(length=Count("pk"), since=Min("dispatched_at"))
+    if not line["length"]:
+        return float("inf")
+    return (LONGEST_WAIT - (timezone.now() - line["since"]).total_seconds()) / line["length"]
 
 
 def reclaim() -> None:
-    """Give back each job whose worker has gone silent, unless it keeps killing workers."""
+    """Give back each job whose worker has gone silent."""
     for job in Job.objects.filter(status=Status.RUNNING, lease_until__lt=timezone.now()):
-        if job.tries >= MOST_TRIES:
-            _fail(job, f"Its worker died {MOST_TRIES} times, perhaps for lack of memory.")
-        else:
-            with transaction.atomic():
-                _move(job, Status.QUEUED, dispatched_at=None)
+        _died(job)
 
 
-def make_way() -> None:
-    """While the class is kept waiting, set aside the checks that have been running for long.
-
-    The first to have started again runs to its end, so every slow check is finished in its turn.
-    """
-    now = timezone.now()
-    long = Job.objects.filter(status=Status.RUNNING, started_at__lt=now - SLOW_AFTER)
-    jobs = list(long.order_by("started_at"))
-    if jobs and _waiting().filter(PROMPT, dispatched_at__lt=now - LONG_WAIT).exists():
-        spared = next((job for job in jobs if job.slow), None)
-        for job in jobs:
-            if job is not spared:
-                _set_aside(job, slow=True)
-
-
-def place_in_queue(submission: Submission) -> int | None:
-    if submission.status != Status.QUEUED:
-        return None
+def place_in_queue(submission: Submission) -> int:
+    """Of one that is queued."""
     return _waiting().filter(regrade=None, submission_id__lte=submission.pk).count() or 1
 
 
@@ -115,50 +163,48 @@ def _waiting() -> QuerySet[Job]:
     return Job.objects.filter(status=Status.QUEUED)
 
 
-@transaction.atomic
-def _claim(job_id: int) -> Job | None:
-    now = timezone.now()
-    claim = {"tries": F("tries") + 1, "started_at": now, "lease_until": now + LEASE}
-    if not _waiting().filter(pk=job_id).update(status=Status.RUNNING, **claim):
-        return None
-    jobs = Job.objects.select_related("submission", "version")
-    job = jobs.defer("version__source", "version__files").get(pk=job_id)
+def _claim(job: Job) -> bool:
+    row = _waiting().filter(pk=job.pk, tries=job.tries, slow=job.slow)
     patient = job.slow or job.regrade_id is not None
     if patient and _waiting().filter(PROMPT).exclude(dispatched_at=None).exists():
-        _set_aside(job, slow=job.slow)  # prompt work is behind this message in the broker
-        return None
-    if job.regrade_id is None:
-        Submission.objects.filter(pk=job.submission_id).update(status=Status.RUNNING)
-    return job
+        row.update(dispatched_at=None)  # prompt work is behind this message in the broker
+        return False
+    job.tries, job.started_at = job.tries + 1, timezone.now()
+    claim = {
+        "tries": job.tries,
+        "started_at": job.started_at,
+        "lease_until": job.started_at + LEASE,
+    }
+    return bool(row.update(status=Status.RUNNING, **claim))
 
 
 def _held(job: Job) -> QuerySet[Job]:
-    """The job's row, unless it has since been finished or claimed by another worker."""
-    return Job.objects.filter(pk=job.pk, started_at=job.started_at, status__in=UNFINISHED)
+    """The job's row, unless it has since been given back, finished or claimed by another worker."""
+    return Job.objects.filter(pk=job.pk, started_at=job.started_at, status=Status.RUNNING)
 
 
-@transaction.atomic
-def _set_aside(job: Job, *, slow: bool) -> None:
+def _set_aside(job: Job) -> None:
     """To be sent again later. This does not count as a try."""
-    _move(job, Status.QUEUED, dispatched_at=None, tries=job.tries - 1, slow=slow)
+    _held(job).update(status=Status.QUEUED, dispatched_at=None, tries=F("tries") - 1, slow=True)
 
 
-def _move(job: Job, status: Status, **fields: Any) -> bool:
-    if not _held(job).update(status=status, **fields):
-        return False
-    if job.regrade_id is None:
-        Submission.objects.filter(pk=job.submission_id).update(status=status)
-    return True
+def _died(job: Job) -> None:
+    """It is tried again, unless it keeps killing the process that checks it."""
+    if job.tries >= MOST_TRIES:
+        _fail(job, f"Its worker died {MOST_TRIES} times, perhaps for lack of memory.")
+    else:
+        _held(job).update(status=Status.QUEUED, dispatched_at=None)
 
 
-@transaction.atomic
 def _fail(job: Job, error: str) -> None:
-    _move(job, Status.FAILED, error=error[:200])
+    _held(job).update(status=Status.FAILED, error=error[:200])
 
 
 @transaction.atomic
 def _finish(job: Job, report: dict[str, Any]) -> None:
-    if not _held(job).update(status=Status.DONE):
+    # A worker that was only silent may still finish, unless another has claimed the job since.
+    unclaimed = Job.objects.filter(pk=job.pk, started_at=job.started_at, status__in=UNFINISHED)
+    if not unclaimed.update(status=Status.DONE):
         return
     result = Result.objects.create(
         submission_id=job.submission_id,
@@ -172,29 +218,4 @@ def _finish(job: Job, report: dict[str, Any]) -> None:
     )
     Job.objects.filter(pk=job.pk).update(result=result)
     if job.regrade_id is None:
-        Submission.objects.filter(pk=job.submission_id).update(status=Status.DONE, result=result)
-
-
-@contextmanager
-def _lease_renewed(job: Job, abandon: Callable[[], object]) -> Iterator[None]:
-    """A short lease finds a dead worker soon; renewing it lets a long check finish."""
-    done = threading.Event()
-    deadline = time.monotonic() + settings.CHECK_SECONDS
-
-    def renew() -> None:
-        running = _held(job).filter(status=Status.RUNNING)
-        while not done.wait(HEARTBEAT_SECONDS):
-            try:
-                if time.monotonic() > deadline:
-                    _fail(job, "The check ran out of time.")
-                if not running.update(lease_until=timezone.now() + LEASE) and not done.is_set():
-                    abandon()
-            except DatabaseError:
-                connection.close()
-        connection.close()
-
-    threading.Thread(target=renew, daemon=True).start()
-    try:
-        yield
-    finally:
-        done.set()
+        Submission.objects.filter(pk=job.submission_id).update(result=result)

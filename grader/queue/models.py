@@ -22,7 +22,7 @@ class Job(models.Model):
     started_at = models.DateTimeField(null=True)  # also tells one claim from the next
     lease_until = models.DateTimeField(null=True)
     tries = models.PositiveSmallIntegerField(default=0)
-    # Set once its check has kept others waiting. From then on it runs when they do not.
+    # Set once its check has kept others waiting. From then on it runs only in a seat.
     slow = models.BooleanField(default=False)
     result = models.OneToOneField(Result, models.SET_NULL, null=True, related_name="+")
     error = models.CharField(max_length=200, blank=True)

@@ -1,21 +1,40 @@
+import importlib
 import logging
 import os
-from functools import partial
+import pkgutil
+from functools import cache
+from typing import Any
 
-from celery import shared_task
+from celery import shared_task, signals
 from django.db import DatabaseError, close_old_connections
 
+import engine
 from grader.queue import jobs
+from grader.queue.checker import Checker
+from grader.queue.seats import Seats
 
-ABANDONED = 75  # the exit status of a process that has given up its check
 logger = logging.getLogger(__name__)
+_seats: list[Seats] = []
+
+
+@signals.worker_init.connect
+def prepare(sender: Any, **_: Any) -> None:
+    """Before the pool forks, so that no check spends its turn on importing a solver."""
+    _seats.append(Seats(sender.concurrency))
+    for module in pkgutil.walk_packages(engine.__path__, "engine."):
+        importlib.import_module(module.name)
+
+
+@cache
+def _worker() -> jobs.Worker:
+    return jobs.Worker(Checker(), *_seats)
 
 
 @shared_task(name="check")
 def check(job_id: int) -> None:
     close_old_connections()  # the database may have restarted since the last task
     try:
-        jobs.run(job_id, abandon=partial(_abandon, job_id))
+        jobs.run(job_id, _worker())
     except DatabaseError as error:
         logger.warning("Job %s could not use the database: %s", job_id, error)
     except Exception:
@@ -23,19 +42,4 @@ def check(job_id: int) -> None:
         try:
             logger.exception("Job %s failed outside its check", job_id)
         finally:
-            os._exit(ABANDONED)
-
-
-def _abandon(job_id: int) -> None:
-    """Exiting stops a check even inside a solver, and leaves nothing half-done for the next."""
-    logger.warning("Job %s was set aside or passed a limit, so its process is replaced.", job_id)
-    os._exit(ABANDONED)
-
-
-def _is_news(record: logging.LogRecord) -> bool:
-    """Celery would report that exit twice more, as a crash."""
-    return f"exitcode {ABANDONED}" not in record.getMessage()
-
-
-for _name in ("celery.worker.request", "multiprocessing"):
-    logging.getLogger(_name).addFilter(_is_news)
+            os._exit(1)

@@ -42,7 +42,7 @@ def start(
 ) -> Regrade:
     if (submission is not None) + bool(problem) + bool(assignment) != 1:
         raise Refused("Name one submission, problem or assignment to regrade.")
-    course, work = actor.course, Submission.objects.filter(status=Status.DONE)
+    course, work = actor.course, Submission.objects.exclude(result=None)
     if problem:
         posed = get_object_or_404(course.problems, slug=problem)
         work, title = work.filter(problem=posed), posed.title

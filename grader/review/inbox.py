@@ -11,8 +11,9 @@ from courses import audit
 from courses.enrolment import Course, Membership
 from grader.assignments.models import Problem
 from grader.grades.models import Ruling
-from grader.ledger import Result, Status, Submission
+from grader.ledger import Result, Submission
 from grader.queue import jobs
+from grader.queue.status import FAILED, OUTCOME
 from grader.review.models import RegradeRequest
 
 TITLES = {
@@ -51,13 +52,13 @@ def items(course: Course) -> list[Item]:
     overrides = Ruling.objects.filter(member__course=course, points__isnull=False)
     overridden = overrides.filter(member__submissions__problem=F("problem"))
     candidates = overridden.values("member__submissions").union(
-        Submission.objects.filter(status=Status.FAILED).values("pk"),
+        Submission.objects.filter(FAILED).values("pk"),
         Result.objects.filter(verdict="undecided").values("submission"),
     )
     unreviewed = (
         Submission.objects.filter(pk__in=candidates, member__in=students)
         .annotate(
-            outcome=Coalesce("result__verdict", "status"),
+            outcome=OUTCOME,
             override=Subquery(latest.values("points")[:1]),
             excused=Coalesce(Subquery(latest.values("excused")[:1]), False),
         )
@@ -82,7 +83,7 @@ def retry(*, actor: Membership, submission: Submission) -> None:
 
 @transaction.atomic
 def retry_all(*, actor: Membership) -> int:
-    failed = Submission.objects.filter(problem__course=actor.course, status=Status.FAILED)
+    failed = Submission.objects.filter(FAILED, problem__course=actor.course)
     found = list(failed.select_related("problem", "member").defer("content"))
     for submission in found:
         retry(actor=actor, submission=submission)

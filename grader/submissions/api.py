@@ -34,14 +34,15 @@ class SubmissionSerializer(serializers.Serializer[Any]):
 
 def _described(viewer: Membership, submission: Submission) -> dict[str, Any]:
     """As `SubmissionSerializer` says, but without building one: a rush asks for thousands."""
+    status = submission.status
     return {
         "id": submission.pk,
         "problem": submission.problem.slug,
         "member": submission.member_id,
         "created_at": timezone.localtime(submission.created_at),
         "filename": submission.filename,
-        "status": submission.status,
-        "place_in_queue": jobs.place_in_queue(submission),
+        "status": status,
+        "place_in_queue": jobs.place_in_queue(submission) if status == Status.QUEUED else None,
         "result": display.report(viewer, submission),
     }
 

@@ -12,7 +12,7 @@ from engine.preview import preview
 from grader.assignments import variants
 from grader.assignments.models import Problem
 from grader.ledger import SCORED, Submission
-from grader.queue import jobs
+from grader.queue import jobs, reports
 
 MOST_SHOWN = 20_000  # characters of an answer that a page prints
 WORDS = {
@@ -35,12 +35,16 @@ def compares(viewer: Membership, problem: Problem) -> bool:
     return viewer.is_staff or problem.assignment.compare_in_preview
 
 
-def report(viewer: Membership, submission: Submission) -> dict[str, Any] | None:
+def report(
+    viewer: Membership, submission: Submission, *, brief: bool = False
+) -> dict[str, Any] | None:
+    """A brief one is as it is stored, and may lack `network` and `trace`."""
     if submission.result is None or not is_shown(viewer, submission):
         return None
+    found = submission.result.report if brief else reports.whole(submission, submission.result)
     if viewer.is_staff or submission.problem.assignment.released:
-        return submission.result.report
-    return submission.result.report | {"held_out": {}}
+        return found
+    return found | {"held_out": {}}
 
 
 def outcome(viewer: Membership, submission: Submission) -> tuple[str, str]:
@@ -68,7 +72,7 @@ def context(viewer: Membership, submission: Submission) -> dict[str, Any]:
         "submission": submission,
         "outcome": outcome(viewer, submission),
         "report": shown,
-        "place": jobs.place_in_queue(submission),
+        "place": submission.status == "queued" and jobs.place_in_queue(submission),
         "answer": answer and answer[:MOST_SHOWN] + "…" * (len(answer) > MOST_SHOWN),
         "pictures": _pictures(viewer, submission, shown) if shown and shown["network"] else [],
     }

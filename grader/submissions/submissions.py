@@ -6,9 +6,8 @@ from datetime import datetime
 from django.db import connection, transaction
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
-from django.utils import timezone
 
-from courses import rates
+from courses import arrival, rates
 from courses.enrolment import Membership
 from courses.errors import Conflict, Refused, TooFast
 from courses.wording import when
@@ -17,8 +16,9 @@ from engine.model import limits
 from grader.assignments import variants
 from grader.assignments.models import Problem
 from grader.assignments.terms import Terms, terms
-from grader.ledger import Status, Submission
+from grader.ledger import Answer, Submission
 from grader.queue.models import UNFINISHED, Job
+from grader.queue.status import FAILED
 
 MOST_PER_MINUTE = 1_200
 MOST_WAITING = 500
@@ -48,7 +48,7 @@ def _allowance(member: Membership, problem: Problem, own: Terms, at: datetime) -
     left = None
     if own.max_attempts is not None:
         # One that is still waiting holds an attempt, and gives it back if it turns out free.
-        spent = attempts(member, problem).exclude(status=Status.FAILED)
+        spent = attempts(member, problem).exclude(FAILED)
         spent = spent.exclude(result__verdict__in=("rejected", "undecided"))
         left = max(0, own.max_attempts - spent.count())
     if problem.retired:
@@ -77,14 +77,14 @@ def submit(
     variant: int | None = None,
     at: datetime | None = None,
 ) -> Submission:
-    at = at or timezone.now()
+    at = at or arrival.now()
     refuse_oversize(len(content))
     if len(key) > MAX_KEY_LENGTH or not key.isprintable():
         raise Refused(f"An Idempotency-Key is at most {MAX_KEY_LENGTH} printable characters.")
     seed = variants.seed(member, problem, variant)
     # Read before the transaction, for which on SQLite every other writer waits.
     version, own = problem.current_version(), terms(member, problem.assignment)
-    waiting = member.submissions.filter(status__in=UNFINISHED).count()
+    waiting = member.submissions.filter(result=None, jobs__status__in=UNFINISHED).count()
     with transaction.atomic():
         if connection.features.has_select_for_update:
             # The member's row is the lock that two requests racing for the last attempt queue on.
@@ -102,6 +102,7 @@ def submit(
             created_at=at,
             content=content,
             filename="".join(filter(str.isprintable, filename))[-200:],
+            digest=Answer(content).digest,
             seed=seed,
             idempotency_key=key,
         )

@@ -9,6 +9,7 @@ class Draft(models.Model):
     problem = models.ForeignKey(Problem, models.CASCADE, related_name="+")
     text = models.TextField(blank=True)
     saved_at = models.DateTimeField(auto_now=True)
+    earlier = models.JSONField(default=list)  # texts that it has replaced, the latest first
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["member", "problem"], name="one_draft"),)

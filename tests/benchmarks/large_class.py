@@ -81,7 +81,6 @@ def hand_in(members, problems):
                 problem_id=problem.pk,
                 created_at=at,
                 content=answer.encode(),
-                status="done",
                 result_id=pk,
             )
         )

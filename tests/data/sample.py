@@ -12,9 +12,10 @@ from courses.polls import live, voting
 from courses.quizzes import attempts
 from grader.grades import notices
 from grader.grades.standing import standing
+from grader.ledger import Answer
 from grader.queue import jobs
 from grader.review import marks, requests
-from grader.submissions import submissions
+from grader.submissions import submissions, uploads
 from grader.workbench import drafts
 from tests import asking, people, work
 from tests.grader.grading.term import DUE, EARLY, checked_again, extend, rule
@@ -61,6 +62,7 @@ def _hand_in(instructor, problem, ada, ben, zoe):
     work.hand_in(zoe, problem, work.WRONG)
     upload = submissions.submit(member=ada, problem=problem, content=UPLOAD, filename="net.txt")
     jobs.run(upload.jobs.get().pk)
+    uploads.keep(zoe, problem, Answer(UPLOAD, "zoe.npz"))
     drafts.save(zoe, problem, "out = x  # Zoë's draft")
     extend(instructor, zoe, problem.assignment, days=2)
     asked = requests.ask(member=zoe, problem=problem, message="Please look again. Zoë")

@@ -29,22 +29,18 @@ def late(days):
 def scored(member, problem, outcome, at=EARLY, slip=""):
     """`outcome` is a score from 0 to 1, a verdict that has no score, or a status."""
     submission = Submission(member=member, problem=problem, created_at=at, content=b"out = x >= 1")
-    if outcome in ("queued", "failed"):
-        submission.status = outcome
-        submission.save()
-        return submission
     submission.save()
+    if outcome in ("queued", "failed"):
+        submission.jobs.create(version=problem.current_version(), status=outcome)
+        return submission
     verdict = outcome if isinstance(outcome, str) else "proved" if outcome == 1 else "refuted"
-    submission.status, submission.result = (
-        "done",
-        Result.objects.create(
-            submission=submission,
-            version=problem.current_version(),
-            verdict=verdict,
-            score=0 if isinstance(outcome, str) else Decimal(str(outcome)),
-            slip=slip,
-            report={"verdict": verdict, "network": None},
-        ),
+    submission.result = Result.objects.create(
+        submission=submission,
+        version=problem.current_version(),
+        verdict=verdict,
+        score=0 if isinstance(outcome, str) else Decimal(str(outcome)),
+        slip=slip,
+        report={"verdict": verdict, "network": None, "trace": []},
     )
     submission.save()
     return submission

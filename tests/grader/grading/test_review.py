@@ -152,7 +152,7 @@ def test_a_failed_check_is_retried_from_the_inbox_and_keeps_its_time(student, as
         url("retry", assistant, failed.pk) in signed_in(assistant).get(url("inbox", assistant)).text
     )
     signed_in(assistant).post(url("retry-all", assistant))
-    jobs.run(failed.jobs.get().pk)
+    jobs.run(failed.jobs.last().pk)
     assert (inbox(assistant), grade(student, xor).points) == ([], 10)
     assert with_token(assistant).post(url("api:retry", assistant, failed.pk)).status_code == 400
 
@@ -261,7 +261,7 @@ def test_work_that_is_still_being_checked_cannot_be_passed_over(student, assista
         "reviewed" in with_token(assistant).patch(cell, {"reviewed": waiting.pk}).json()["fields"]
     )
     rule(assistant, student, xor, points=5)
-    student.submissions.update(status="failed")
+    waiting.jobs.update(status="failed")
     assert len(with_token(assistant).get(url("api:inbox", assistant)).json()) == 1
 
 

@@ -1,16 +1,21 @@
+import os
 from datetime import timedelta
+from time import monotonic, sleep
+from types import SimpleNamespace
 
 import pytest
 import time_machine
 from django.utils import timezone
 
 import engine
-from grader.queue import dispatch, jobs
+from grader.ledger import Answer
+from grader.queue import checker, dispatch, jobs
 from grader.queue.models import Job
+from grader.queue.seats import Seats
 from grader.regrades.models import Regrade
 from grader.submissions import submissions
 from tests.people import make_member, signed_in, with_token
-from tests.work import RIGHT, hand_in, make_assignment, make_problem
+from tests.work import RIGHT, XOR, hand_in, make_assignment, make_problem
 
 
 class WorkerKilled(BaseException):
@@ -137,10 +142,6 @@ def left_running(job, monkeypatch):
     return job
 
 
-def statuses(*each):
-    return [Job.objects.get(pk=job.pk).status for job in each]
-
-
 def test_a_lost_message_is_sent_again_in_a_rush_once_it_is_overtaken(
     student, classmate, problem, monkeypatch
 ):
@@ -154,31 +155,91 @@ def test_a_lost_message_is_sent_again_in_a_rush_once_it_is_overtaken(
         assert sent() == [lost.pk]
 
 
-def test_a_long_check_gives_way_only_while_someone_waits(student, classmate, problem, monkeypatch):
-    long = left_running(queued(student, problem), monkeypatch)
-    with later(3):
-        jobs.make_way()
-        assert statuses(long) == ["running"]
-        quick = queued(classmate, problem)
-        sent()
-    with later(5):
-        jobs.make_way()
-    assert Job.objects.values_list("status", "slow", "tries").get(pk=long.pk) == ("queued", True, 0)
+class Scripted:
+    """A checker that lets `steps` happen, a second apart, while its check runs."""
+
+    def __init__(self, *steps):
+        self.steps = steps
+
+    def check(self, problem, answer, carry_on):
+        for second, step in enumerate(self.steps, 1):
+            step()
+            with pytest.MonkeyPatch.context() as patch:
+                patch.setattr(jobs, "time", SimpleNamespace(monotonic=lambda: monotonic() + second))  # noqa: B023
+                if not carry_on():
+                    return checker.Outcome()
+        return checker.check(problem, answer)
+
+
+class Taken:
+    """The seats of a worker whose other processes hold them all."""
+
+    def take(self, even_the_last=False):
+        return False
+
+    def leave(self):
+        pass
+
+
+def row(job):
+    return Job.objects.values_list("status", "slow", "tries").get(pk=job.pk)
+
+
+def arrives(member, problem):
+    return lambda: (queued(member, problem), sent())
+
+
+def test_a_long_check_runs_on_while_nobody_waits(student, problem):
+    long = queued(student, problem)
+    jobs.run(long.pk, jobs.Worker(Scripted(sent, sent), Taken()))
+    assert row(long) == ("done", False, 1)
+
+
+def test_a_long_check_with_a_seat_is_not_interrupted(student, classmate, problem):
+    long = queued(student, problem)
+    jobs.run(long.pk, jobs.Worker(Scripted(sent, arrives(classmate, problem), sent), Seats(2)))
+    assert row(long) == ("done", True, 1)
+
+
+def test_a_long_check_without_a_seat_gives_way_once(course, student, classmate, problem):
+    long = queued(student, problem)
+    jobs.run(long.pk, jobs.Worker(Scripted(arrives(classmate, problem)), Seats(1)))
+    assert row(long) == ("queued", True, 0)
     assert sent() == []
-    jobs.run(quick.pk)
+    jobs.run(classmate.submissions.get().jobs.get().pk)
     assert sent() == [long.pk]
+    jobs.run(long.pk, jobs.Worker(Scripted(), Taken()))
+    assert (row(long), sent()) == (("queued", True, 0), [])
+    another = arrives(make_member(course), problem)
+    jobs.run(long.pk, jobs.Worker(Scripted(another, sent), Seats(1)))
+    assert row(long) == ("done", True, 1)
 
 
-def test_of_several_slow_checks_the_first_runs_to_its_end(course, student, problem, monkeypatch):
-    slow = [queued(make_member(course), problem) for _ in range(3)]
-    Job.objects.update(slow=True)
-    for job in slow:
-        left_running(job, monkeypatch)
+def test_a_slow_answer_holds_back_neither_its_authors_other_problems_nor_a_regrade(
+    course, student, problem
+):
+    old = hand_in(student, problem, RIGHT)
+    slow = queued(student, problem)
+    Job.objects.filter(pk=slow.pk).update(slow=True)
     queued(student, problem)
-    sent()
-    with later(3):
-        jobs.make_way()
-    assert statuses(*slow) == ["running", "queued", "queued"]
+    other = queued(student, make_problem(problem.assignment, "other"))
+    assert sent() == [other.pk]
+    jobs.run(other.pk)
+    jobs.enqueue_regrade(Regrade.objects.create(course=course).pk, [old])
+    assert sent() == [slow.pk, old.jobs.last().pk]
+
+
+def test_a_check_is_made_in_a_child_that_can_be_stopped_and_replaced():
+    child, xor, answer = checker.Checker(), engine.parse_problem(XOR), Answer(RIGHT.encode())
+    try:
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(engine, "verify", lambda *_: sleep(60))
+            assert child.check(xor, answer, lambda: False) == checker.Outcome()
+            patch.setattr(engine, "verify", lambda *_: os._exit(1))
+            assert child.check(xor, answer, lambda: True) == checker.Outcome()
+        assert child.check(xor, answer, lambda: True).report["verdict"] == "proved"
+    finally:
+        child.stop()
 
 
 def test_staff_see_their_own_course_s_queue(
