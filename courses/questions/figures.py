@@ -6,8 +6,8 @@ from decimal import Decimal
 
 from flint import arb, fmpq
 
-from engine.language import expressions
-from engine.language.text import plain
+from engine.language import expressions, tokens
+from engine.language.text import excerpt, plain
 from engine.model import numbers
 from engine.model.budget import Budget
 from engine.model.numbers import Unreadable
@@ -16,6 +16,20 @@ LONGEST = 120
 _STEPS = 2_000
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(( \d{3})+([.,]\d+)?|(,\d{3}){2,}|(,\d{3})+\.\d+)")
 _EITHER = re.compile(r"(?<![\d.,])([1-9]\d{0,2}),(\d{3})(?![\d.,])")
+_LISTING = re.compile(r"\b(?:max|min|sum|xor)\(")
+_TIGHT_COMMA = re.compile(r"(?<=\d),(?=\d)")
+_SPELLINGS = [
+    (re.compile(pattern), spelling)
+    for pattern, spelling in (
+        (r"^(?:[^\W\d]\w*+ *+)?[=≈] *+", ""),  # b = 9
+        (r"(?<=[\d.]) *+x *+(?=10 *+(?:\^|\*\*))", "*"),  # 1.38x10^-1
+        (r"\bln\b|(?<=\d)ln\b", "log"),
+        (r"√ *+([\d.]++)", r"sqrt(\1)"),
+        (r"√", "sqrt"),
+        (r"(?<![\w.])e\b", "exp(1)"),
+    )
+]
+_KNOWN = {*expressions.FUNCTION_NAMES, *tokens.RESERVED}
 
 
 def read(typed: str) -> fmpq:
@@ -23,12 +37,28 @@ def read(typed: str) -> fmpq:
     text = plain(typed).strip().lower()
     if len(text) > LONGEST:
         raise Unreadable(f"A number may have at most {LONGEST} characters.")
+    for pattern, spelling in _SPELLINGS:
+        text = pattern.sub(spelling, text)
+    text = _without_decimal_commas(text)
+    for word in tokens.split(text, Budget(_STEPS)):
+        if word.isidentifier() and word not in _KNOWN:
+            raise Unreadable(
+                f"`{excerpt(word)}` is not known here. Type a number, such as 0.5, 1/3 or sqrt(2)."
+            )
+    return evaluate(text, {})
+
+
+def _without_decimal_commas(text: str) -> str:
+    if _LISTING.search(text):
+        if 0 < len(_TIGHT_COMMA.findall(text)) < text.count(","):
+            raise Unreadable("In a list, write decimals with a point, as in max(0.5, 2).")
+        return text
     if _THOUSANDS.fullmatch(text):
         text = text.replace(" " if " " in text else ",", "")
     elif both := _EITHER.search(text):
         whole, rest = both.groups()
         raise Unreadable(f"{both[0]} can be read two ways. Type {whole}{rest} or {whole}.{rest}.")
-    return evaluate(re.sub(r"(?<=\d),(?=\d)", ".", text), {})
+    return _TIGHT_COMMA.sub(".", text)
 
 
 def evaluate(expression: str, variables: Mapping[str, fmpq]) -> fmpq:

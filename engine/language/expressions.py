@@ -19,6 +19,7 @@ from engine.model.syntax import Apply, Expression, Name, Number, Operator, Polyg
 
 _FUNCTIONS = ("abs", "sqrt", "exp", "log", "sin", "cos", "tanh")
 _AGGREGATES = ("min", "max", "sum", "xor")
+FUNCTION_NAMES = (*_FUNCTIONS, *_AGGREGATES)
 _COMPARISONS = frozenset({"<", "<=", ">", ">=", "==", "!="})
 _DISCONTINUOUS = _COMPARISONS | {"%", "and", "or", "not", "if", "xor"}
 _STEP_NAMES = ("h", "u", "θ", "theta", "heaviside", "threshold", "hardlim", "sgn")
@@ -306,7 +307,7 @@ class _Parser(tokens.Cursor):
 
 
 def _unknown_function(name: str, scope: Scope) -> Unreadable:
-    functions = ", ".join(sorted((*_FUNCTIONS, *_AGGREGATES)))
+    functions = ", ".join(sorted(FUNCTION_NAMES))
     if scope.target:
         return Unreadable(
             f"`{excerpt(name)}` is not a function here. A target may use {functions} and polygon; "

@@ -33,10 +33,30 @@ def judge(asked, **sent):
         ("1,000.25", "4001/4"),
         ("3,14159", "314159/100000"),
         ("２", "2"),
+        ("max(0,5)", "5"),
+        ("min(3,2,1)", "1"),
+        ("1.38x10^-1", "69/500"),
+        ("1,38 × 10⁻¹", "69/500"),
+        ("b = 9", "9"),
+        ("w_1 ≈ -0,5", "-1/2"),
+        ("2√4", "4"),
     ],
 )
 def test_a_number_is_read_as_people_type_it(typed, value):
     assert str(figures.read(typed)) == value
+
+
+def test_the_natural_logarithm_and_its_base_are_known():
+    assert figures.read("2ln(2)") == figures.read("log(4)")
+    assert figures.read("e^2") == figures.read("exp(2)")
+
+
+@pytest.mark.parametrize(
+    ("typed", "advice"), [("max(0,5, 1)", "with a point"), ("H(3)", "Type a number")]
+)
+def test_a_refused_number_gets_advice_about_numbers(typed, advice):
+    with pytest.raises(Unreadable, match=advice):
+        figures.read(typed)
 
 
 def test_a_comma_that_could_mean_two_things_is_asked_about():
