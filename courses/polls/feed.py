@@ -57,14 +57,16 @@ def _take(feed: str) -> Snapshot | None:
     return snapshot
 
 
-def view(poll: Poll, latest: Round | None, template: str) -> dict[str, Any]:
+def view(
+    poll: Poll, latest: Round | None, template: str, *, locked: bool = False
+) -> dict[str, Any]:
     """A poll as the room may see it now, on a phone or on the screen."""
     state = models.state(latest)
     spread = bool(latest and latest.spread_shown)
     timer = latest.closes_at if latest and state == State.OPEN else None
 
     def draw() -> str:
-        sheet = Sheet(poll.posed, key=state == State.REVEALED, locked=state != State.OPEN)
+        sheet = Sheet(poll.posed, key=state == State.REVEALED, locked=locked or state != State.OPEN)
         chart = results.on_screen(poll, latest) if latest else None
         return render_to_string(template, {"sheet": sheet, "chart": chart, "state": state})
 

@@ -37,7 +37,9 @@ def stage(request: HttpRequest, member: Membership, poll: str) -> HttpResponse:
     if latest and not on_phones and not voting.is_recent(latest):
         latest = None  # an earlier lecture's reveal must not greet the next class
     voted = latest.votes.count() if latest else 0
-    return JsonResponse({**feed.view(found, latest, "polls/_stage.html"), "voted": voted})
+    return JsonResponse(
+        {**feed.view(found, latest, "polls/_stage.html", locked=True), "voted": voted}
+    )
 
 
 @access.page()

@@ -25,6 +25,11 @@ class Sheet:
         return cls(question, answer, judgement if scored else None, key, locked)
 
     @property
+    def disabled(self) -> str:
+        """For each input. A disabled fieldset would also disable the formulas that scroll in it."""
+        return " disabled" if self.locked else ""
+
+    @property
     def several(self) -> bool:
         return isinstance(self.question, SeveralChoices)
 

@@ -235,4 +235,7 @@ def test_a_quiz_saves_as_it_goes_survives_a_lost_connection_and_is_released(demo
     expect(staff.get_by_role("button", name="Withhold")).to_be_visible()
     page.reload()
     says(page, "#pulses", f"The answer is {pulses + 1}")
+    expect(page.locator("#pulses input")).to_be_disabled()
+    fonts = "document.fonts.ready.then(all => [...all].map(font => font.status))"
+    assert page.evaluate(fonts) == ["loaded"]
     assert_usable(page)
