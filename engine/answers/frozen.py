@@ -41,6 +41,8 @@ def parse(text: str, values: tuple[fmpq, ...], problem: Problem) -> Frozen:
     frozen = Frozen(text, tuple(units), blanks, values)
     trial = {name: fmpq(index + 2) for index, name in enumerate(blanks)}
     filled = [_unit(line, trial) for line in lines]
+    if [unit.parameters for unit in filled] != [unit.parameters for unit in units]:
+        raise Rejected("A blank stands for a weight or a bias, not for an activation's own number.")
     if not blanks or _difference(filled, fill(frozen, trial)):
         raise Rejected("Write at least one blank, and do not multiply blanks together.")
     if _solve(frozen, _difference(filled, units)) != trial:
@@ -96,8 +98,8 @@ def enforce(frozen: Frozen, network: Network, problem: Problem) -> None:
     values = _solve(frozen, _difference(network.units, frozen.units))
     for unit in fill(frozen, values):
         own = given[unit.name]
-        same_kind = (own.activation, set(own.vetoes)) == (unit.activation, set(unit.vetoes))
-        if not same_kind or _difference([own], [unit]):
+        same_kind = (own.activation, own.parameters) == (unit.activation, unit.parameters)
+        if not same_kind or set(own.vetoes) != set(unit.vetoes) or _difference([own], [unit]):
             raise Rejected(
                 f"A frozen part of {own.name} has changed. Fill in the blanks only.", own.line
             )

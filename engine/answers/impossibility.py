@@ -10,7 +10,7 @@ from engine.language import expressions
 from engine.language.expressions import Scope
 from engine.language.text import counted, excerpt
 from engine.model import limits, numbers
-from engine.model.activations import THRESHOLDS
+from engine.model.activations import CURVES, THRESHOLDS
 from engine.model.errors import Rejected
 from engine.model.numbers import ONE, Unreadable
 from engine.model.problem import Problem
@@ -22,7 +22,7 @@ _TERM = re.compile(r"\s*+([^()\[\]*+]*+)\*?+\s*+[(\[]([^()\[\]]*+)[)\]]\s*+(\+|$
 _EXAMPLE = "impossible: (0,1) + (1,0) = (0,0) + (1,1)"
 _MOST_POINTS = 5_000
 # Read through a cutoff, each of these is a threshold unit.
-_RISING = frozenset({"linear", "relu", "sigmoid", "tanh", "softplus"})
+_RISING = frozenset({"linear", "relu", "clip", *(name for name in CURVES if CURVES[name].inverse)})
 
 
 @dataclass(frozen=True)

@@ -4,21 +4,27 @@ import re
 from collections.abc import Mapping
 from typing import get_args
 
+from flint import fmpq
+
 from engine.language import ambiguity, expressions, tokens
 from engine.language.affine import PlainSums, Sum
 from engine.language.expressions import Scope
 from engine.language.text import excerpt
-from engine.model import limits, numbers
+from engine.model import activations, limits, numbers
 from engine.model.activations import Activation
 from engine.model.errors import Rejected, Undecided
 from engine.model.network import Network, Signal, Unit
 from engine.model.numbers import ONE, Unreadable
-from engine.model.syntax import Name
+from engine.model.syntax import Name, Number
 
 ACTIVATIONS: Mapping[str, Activation] = {
     **{name: name for name in get_args(Activation)},
     **{"identity": "linear", "logistic": "sigmoid", "σ": "sigmoid"},
+    **{"leakyrelu": "leaky_relu", "clamp": "clip", "swish": "silu"},
 }
+# Other names for a clip, with its ends written out.
+_CLIPS = {"relu6": [",", "0", ",", "6"], "hardtanh": [",", "-", "1", ",", "1"]}
+_DECIMAL_COMMA = re.compile(r"[^,]*(?<![\w.])\d++,\d++(?![.\d/])[^,]*")
 _THRESHOLDS: dict[str, Activation] = {
     ">=": "step",
     "<=": "step",
@@ -111,7 +117,7 @@ def _equation(unit: Unit) -> str:
     if compared:
         total += (" >= " if unit.activation == "step" else " > ") + numbers.typed(-unit.bias)
     elif unit.activation != "linear":
-        total = f"{unit.activation}({total})"
+        total = f"{unit.activation}({', '.join([total, *map(numbers.typed, unit.parameters)])})"
     for veto in unit.vetoes:
         total += f" and not {write_signal(veto)}"
     return f"{unit.name} = {total}"
@@ -129,10 +135,15 @@ def _unit(statement: str, line: int, scope: Scope) -> Unit:
     activation, plus, minus = _sides(words)
     if vetoes and activation not in _THRESHOLDS.values():
         raise Unreadable("A veto follows a threshold, as in h = a[-1] >= 1 and not b[-1].")
+    parameters: tuple[fmpq, ...] = ()
+    if activations.TABLE[activation].parameters:
+        if _DECIMAL_COMMA.fullmatch(body):
+            raise Unreadable("Write decimals with a point, and a space after any other comma.")
+        plus, parameters = _split_parameters(activation, plus, scope)
     total = Sum()
     for side, scale in ((plus, ONE), (minus, -ONE)):
         total.add_tree(expressions.parse_tokens(side, scope), scale, scope.budget)
-    return Unit(name, activation, total.weights, total.bias, vetoes, line)
+    return Unit(name, activation, total.weights, total.bias, vetoes, line, parameters)
 
 
 def _plain_unit(statement: str, line: int, sums: PlainSums) -> Unit | None:
@@ -141,7 +152,7 @@ def _plain_unit(statement: str, line: int, sums: PlainSums) -> Unit | None:
     name, function, inner, left, symbol, right = match.groups()
     if not symbol:
         activation, total = ACTIVATIONS.get(function or "linear"), sums.read(inner or left)
-        if not activation or not total:
+        if not activation or not total or activations.TABLE[activation].parameters:
             return None
         return Unit(name, activation, dict(total.weights), total.bias, (), line)
     flip = symbol[0] == "<"
@@ -183,6 +194,21 @@ def _split_vetoes(words: list[str], scope: Scope) -> tuple[list[str], tuple[Sign
     return words[: cuts[0]] if cuts else words, tuple(dict.fromkeys(vetoes))
 
 
+def _split_parameters(
+    activation: Activation, words: list[str], scope: Scope
+) -> tuple[list[str], tuple[fmpq, ...]]:
+    """The words of the sum in `clip(x + y, 0, 6)`, and the numbers that follow it."""
+    cuts = [i for i in _outside_brackets(words) if words[i] == ","]
+    given = []
+    for start, end in zip(cuts, [*cuts[1:], len(words)], strict=False):
+        part = words[start + 1 : end]
+        tree = None if "=" in part else expressions.parse_tokens(part, scope)
+        if not isinstance(tree, Number):
+            raise Unreadable(f"After its sum, {activation}(…) takes plain numbers, without names.")
+        given.append(tree.value)
+    return words[: cuts[0]] if cuts else words, activations.checked(activation, given)
+
+
 def _sides(words: list[str]) -> tuple[Activation, list[str], list[str]]:
     """The activation, and the words of the two sums whose difference it is applied to."""
     if words[:2] == ["1", "if"] and words[-3:] == ["else", "-", "1"] and words.count("if") == 1:
@@ -199,6 +225,9 @@ def _sides(words: list[str]) -> tuple[Activation, list[str], list[str]]:
             return "relu", inner[2:], ["0"]
         if function in ("max", "maximum") and inner[-2:] == [",", "0"] and "," not in inner[:-2]:
             return "relu", inner[:-2], ["0"]
+        if function in _CLIPS:
+            stated = function == "hardtanh" and "," in inner
+            function, inner = "clip", inner if stated else inner + _CLIPS[function]
         if function in ACTIVATIONS:
             if not _THRESHOLDS.keys().isdisjoint(inner[i] for i in _outside_brackets(inner)):
                 raise Unreadable(f"Write a comparison alone, or {function}(…) of a sum, not both.")

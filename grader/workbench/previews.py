@@ -90,6 +90,7 @@ def _rows(network: Network | None) -> list[dict[str, Any]] | None:
             "weights": {_spelt(signal): typed(weight) for signal, weight in unit.weights.items()},
             "bias": typed(unit.bias),
             "threshold": typed(-unit.bias),
+            "parameters": [typed(parameter) for parameter in unit.parameters],
             "vetoes": [_spelt(signal) for signal in unit.vetoes],
         }
         for unit in network.units

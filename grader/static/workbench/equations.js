@@ -1,6 +1,8 @@
 // Writing the form's rows as equations. Numbers stay text: only the engine ever computes.
 
 export const COMPARISONS = { step: ">=", strict_step: ">" };
+// The numbers that follow an activation's sum, each with the value that the form starts it at.
+export const PARAMETERS = { leaky_relu: { slope: "0.01" }, clip: { low: "0", high: "1" } };
 
 const isPlain = (number) => /^-?(\d+\.?\d*|\.\d+)(\/\d+)?$/.test(number);
 
@@ -18,7 +20,8 @@ function equation(unit) {
   const sum = terms.join(" ").replace(/^\+ /, "").replace(/^- /, "-") || "0";
   const vetoes = unit.vetoes.map((source) => ` and not ${source}`).join("");
   if (comparison) return `${unit.name} = ${sum} ${comparison} ${unit.threshold || "0"}${vetoes}`;
-  return `${unit.name} = ${unit.activation}(${sum})${vetoes}`;
+  const parameters = Object.values(PARAMETERS[unit.activation] ?? {}).map((start, place) => unit.parameters[place] || start);
+  return `${unit.name} = ${unit.activation}(${[sum, ...parameters].join(", ")})${vetoes}`;
 }
 
 /** The units as text. Comments in `before` stay: whole lines on top, the others beside their unit. */

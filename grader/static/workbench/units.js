@@ -1,6 +1,6 @@
 // The form with one row for each unit.
 import { element } from "../api.js";
-import { COMPARISONS, negated } from "./equations.js";
+import { COMPARISONS, PARAMETERS, negated } from "./equations.js";
 
 const LABELS = { step: "sum ≥ T", strict_step: "sum > T" };
 const nameOf = (source) => source.replace(/\[.*/, "");
@@ -23,7 +23,7 @@ export class UnitForm {
   }
 
   blank(name, activation) {
-    return { name, activation, weights: {}, bias: "", threshold: "", vetoes: [] };
+    return { name, activation, weights: {}, bias: "", threshold: "", vetoes: [], parameters: [] };
   }
 
   isOutput(unit) {
@@ -66,7 +66,7 @@ export class UnitForm {
     const options = [...new Set([...allowed, unit.activation])].map((each) => element("option", { value: each }, LABELS[each] ?? each));
     const activation = element("select", { "data-id": `${index}:activation` }, ...options);
     activation.value = unit.activation;
-    activation.addEventListener("change", () => this.change(() => (unit.activation = activation.value)));
+    activation.addEventListener("change", () => this.change(() => Object.assign(unit, { activation: activation.value, parameters: [] })));
 
     const remove = element("button", { type: "button", class: "link remove", "aria-label": `Remove ${unit.name}` }, "Remove");
     remove.addEventListener("click", () => this.remove(unit));
@@ -78,11 +78,13 @@ export class UnitForm {
     const constant = COMPARISONS[unit.activation]
       ? box("threshold T", unit.threshold, (value) => Object.assign(unit, { threshold: value, bias: negated(value) }))
       : box("bias", unit.bias, (value) => Object.assign(unit, { bias: value, threshold: negated(value) }));
+    const parameters = Object.entries(PARAMETERS[unit.activation] ?? {}).map(([label, placeholder], place) =>
+      box(label, unit.parameters[place] ?? "", (value) => (unit.parameters[place] = value), { placeholder }));
     return element(
       "fieldset",
       { class: "card unit", "aria-label": `Unit ${unit.name}` },
       element("div", { class: "row" }, name, element("label", {}, "activation", activation), this.isOutput(unit) ? "" : remove),
-      element("div", { class: "row" }, ...weights, constant),
+      element("div", { class: "row" }, ...weights, constant, ...parameters),
     );
   }
 

@@ -13,6 +13,7 @@ from engine.model.budget import Budget
 from engine.model.errors import Rejected
 from engine.model.network import Network, Signal, Unit
 from engine.model.numbers import Unreadable
+from tests.engine.definitions import PARAMETERS
 from tests.engine.examples import XOR, problem, read, rejection
 
 TIMED = problem(kind="sequence")
@@ -151,12 +152,45 @@ def test_writing_a_network_and_reading_it_back_gives_the_same_network():
             weights = {signal: number() for signal in rng.sample(signals, rng.randrange(4))}
             activation = rng.choice(get_args(Activation))
             vetoes = rng.sample(signals, rng.randrange(3)) if "step" in activation else ()
-            units.append(
-                Unit(name, activation, weights, number() * rng.randrange(2), tuple(vetoes))
-            )
+            bias, given = number() * rng.randrange(2), rng.choice(PARAMETERS.get(activation, [()]))
+            units.append(Unit(name, activation, weights, bias, tuple(vetoes), parameters=given))
         read_now = {s.name for unit in units for s in unit.weights if not s.delay}
         network = Network(("x", "y"), tuple(units), (rng.choice(sorted({*names} - read_now)),))
         assert answers.read(TIMED, equations.write(network)).network == network
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("leaky_relu(x - y)", "leaky_relu(x - y, 0.01)"),
+        ("LeakyReLU(x-1,-1/2)", "leaky_relu(x - 1, -1/2)"),
+        ("clip(2(x + y),0,6)", "clip(2*x + 2*y, 0, 6)"),
+        ("relu6(x)", "clip(x, 0, 6)"),
+        ("hardtanh(x)", "clip(x, -1, 1)"),
+        ("hardtanh(x, -2, 2)", "clip(x, -2, 2)"),
+    ],
+)
+def test_an_activation_takes_its_own_numbers_after_the_sum(typed, meant):
+    assert read(f"out = {typed}") == f"out = {meant}"
+
+
+@pytest.mark.parametrize(
+    ("typed", "cause"),
+    [
+        ("clip(x)", "clip(z, low, high)"),
+        ("clip(x, 1, 0)", "less than high"),
+        ("clip(x, high=1, low=0)", "plain numbers"),
+        ("leaky_relu(x, y)", "plain numbers"),
+        ("leaky_relu(x + 0,5)", "decimals with a point"),
+    ],
+)
+def test_an_activation_with_the_wrong_numbers_is_rejected(typed, cause):
+    assert cause in rejection(f"out = {typed}")
+
+
+def test_a_frozen_slope_cannot_be_changed():
+    posed = problem('[network]\nfrozen = "out = leaky_relu(?*x + y, 1/2)"')
+    assert "frozen part" in rejection("out = leaky_relu(x + y, 2)", posed)
 
 
 ONE_UNIT = problem('[network]\nmax_units = 1\noutput = ["step"]')
