@@ -81,7 +81,7 @@ def test_units_named_like_matrices_are_still_equations():
         ("out = 2*relu(x)", "line of its own"),
         ("out = x and y", "Logic is not a unit"),
         ("out = x*y", "multiply"),
-        ("out = gelu(x)", "The activations are"),
+        ("out = mish(x)", "The activations are"),
         ("out = X + y", "Did you mean x?"),
         ("out = 0*z", "neither an input nor a unit"),
         ("out = nan*x", "finite"),
