@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 
 from flint import fmpq
 
@@ -12,19 +14,19 @@ from engine.evaluate import exact
 from engine.evaluate.work import Replayer
 from engine.kinds.finding import Point
 from engine.language import expressions
-from engine.language.text import excerpt, plain
+from engine.language.text import counted, excerpt, listed, plain
 from engine.model import numbers
 from engine.model.budget import QUICK
 from engine.model.errors import ProblemError, Rejected, Undecided
 from engine.model.network import Network
 from engine.model.problem import Problem
+from engine.model.terms import BITS, MOST_TICKS
 from engine.pictures import timing
 from engine.pictures.svg import Picture
 
 Probe = Mapping[str, str | list[str]]
 Ticks = tuple[Point, ...]
 
-MOST_TICKS = 256
 _MOST_LETTERS = 2_500  # in one value, which leaves room for the longest fraction allowed
 _PROBE_STEPS = 2 * QUICK
 
@@ -104,11 +106,11 @@ def _ticks(problem: Problem, probe: Probe) -> Ticks:
         return (point | {name: _value(problem, name, v, scope) for name, v in given.items()},)
     if not given:
         return timing.sample(problem)
-    bits = {name: _bits(name, typed) for name, typed in given.items()}
-    return tuple(
-        {name: fmpq(int(bits.get(name, "")[tick : tick + 1] or 0)) for name in problem.inputs}
-        for tick in range(max(1, *map(len, bits.values())))
-    )
+    runs = {name: _run(problem, name, typed) for name, typed in given.items()}
+    idle = min(problem.values, key=abs)
+    columns = [runs.get(name, []) for name in problem.inputs]
+    rows = [*zip_longest(*columns, fillvalue=idle)] or [(idle,) * len(columns)]
+    return tuple(dict(zip(problem.inputs, row, strict=True)) for row in rows)
 
 
 def _usual(problem: Problem, place: int) -> fmpq:
@@ -136,14 +138,20 @@ def _value(problem: Problem, name: str, typed: object, scope: expressions.Scope)
     return value
 
 
-def _bits(name: str, typed: str | list[str]) -> str:
-    spelt = "".join(map(str, typed)) if isinstance(typed, list) else str(typed)
-    bits = re.sub(r"[\s,;\[\]]", "", spelt)
-    if bits.strip("01"):
+def _run(problem: Problem, name: str, typed: str | list[str]) -> list[fmpq]:
+    """An input's value at each tick. Bits need nothing between them."""
+    spelt = plain(" ".join(map(str, typed)) if isinstance(typed, list) else str(typed))
+    words = re.findall(r"[^\s,;\[\]]" + "+" * (problem.values != BITS), spelt)
+    if len(words) > (most := problem.ticks or MOST_TICKS):
+        raise numbers.Unreadable(f"A probe may last at most {counted(most, 'tick')}.")
+    with suppress(numbers.Unreadable):
+        values = [expressions.constant(word[:_MOST_LETTERS]) for word in words]
+        if all(value in problem.values for value in values):
+            return values
+    if problem.values == BITS:
         raise numbers.Unreadable(f"Give {name} a 0 or a 1 for each tick, as in 0 1 1 0.")
-    if len(bits) > MOST_TICKS:
-        raise numbers.Unreadable(f"A probe may last at most {MOST_TICKS} ticks.")
-    return bits
+    allowed = listed([numbers.typed(value) for value in problem.values])
+    raise numbers.Unreadable(f"Give {name} one of {allowed} for each tick, with spaces between.")
 
 
 def _written(problem: Problem, ticks: Ticks) -> dict[str, str | list[str]]:

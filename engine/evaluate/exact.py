@@ -2,9 +2,10 @@
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
+import numpy as np
 from flint import arb, ctx, fmpq
 
 from engine.evaluate import polygons
@@ -12,11 +13,13 @@ from engine.evaluate.arithmetic import Undefined, apply
 from engine.model import limits, numbers
 from engine.model.activations import CURVES, Activation, activate
 from engine.model.budget import Budget
+from engine.model.data import DataSet
 from engine.model.errors import ProblemError, Undecided
 from engine.model.network import Network, Unit
 from engine.model.numbers import ZERO, Unsure, Value, magnitude, sign, truth
 from engine.model.problem import Problem
 from engine.model.syntax import Apply, Expression, Name, Number, Polygon
+from engine.model.terms import TIE
 
 __all__ = ["Replay", "Trace", "Value", "evaluate", "expect", "judged", "replay", "run"]
 
@@ -73,12 +76,17 @@ def replay(
 
     def compare() -> Replay:
         [trace] = deque(_run(network, ticks, budget), maxlen=1)
-        by_name = {unit.name: unit for unit in network.units}
-        units = {o: by_name[name] for o, name in zip(problem.outputs, network.outputs, strict=True)}
-        got = {o: _read(unit, *trace[unit.name], problem.cutoff) for o, unit in units.items()}
+        units: dict[str, Unit] = {}
+        if chooses := problem.by_largest(network):
+            got: dict[str, Value] = {problem.outputs[0]: _largest(network, trace)}
+        else:
+            units = dict(zip(problem.outputs, _output_units(network), strict=True))
+            got = {o: _read(unit, *trace[unit.name], problem.cutoff) for o, unit in units.items()}
+        if problem.claim is not None:
+            return Replay(got, {}, trace, wrong=expected is None and _fails(problem, ticks, got))
         candidates = [dict(expected)] if expected is not None else _labels(problem, ticks)
         for wanted in candidates:
-            if _any_differs(problem, units, got, wanted):
+            if wanted and (got != wanted if chooses else _any_differs(problem, units, got, wanted)):
                 return Replay(got, wanted, trace, wrong=True)
         return Replay(got, candidates[0] if candidates else {}, trace, wrong=False)
 
@@ -186,7 +194,7 @@ def _history(problem: Problem, ticks: Sequence[Point]) -> History:
     history: deque[dict[str, Value]] = deque(maxlen=limits.DELAY + 1)
     for point in ticks:
         history.append(dict(point))
-        if problem.kind == "sequence":
+        if problem.timed:
             for table, signals in (("state", problem.state), ("target", problem.target)):
                 for name, expression in signals.items():
                     history[-1][name] = _defined(f"{table}.{name}", expression, history)
@@ -195,6 +203,8 @@ def _history(problem: Problem, ticks: Sequence[Point]) -> History:
 
 def _judged(problem: Problem, ticks: Sequence[Point]) -> bool:
     if not all(low <= ticks[-1][name] <= high for name, (low, high) in problem.domain.items()):
+        return False
+    if problem.ticks and len(ticks) > problem.ticks:
         return False
     where = problem.where
     return where is None or bool(sign(_defined("where", where, _history(problem, ticks))))
@@ -209,11 +219,52 @@ def _expect(problem: Problem, ticks: Sequence[Point]) -> dict[str, Value]:
 
 def _labels(problem: Problem, ticks: Sequence[Point]) -> list[dict[str, Value]]:
     """Each right answer at this input: a data set may list one input twice, or not at all."""
-    if problem.kind != "points":
+    if problem.traits.goal != "labels":
         return [_expect(problem, ticks)]
-    inputs = tuple(ticks[-1][name] for name in problem.inputs)
-    rows = (row.outputs for row in problem.points if row.inputs == inputs)
-    return [dict(zip(problem.outputs, outputs, strict=True)) for outputs in rows]
+    data = DataSet.of(problem.points)
+    places = data.places([ticks[-1][name] for name in problem.inputs])
+    return [dict(zip(problem.outputs, data[place].outputs, strict=True)) for place in places]
+
+
+def _fails(problem: Problem, ticks: Sequence[Point], got: Mapping[str, Value]) -> bool:
+    """Whether a property's claim is false here. One that has no value does not hold either."""
+    assert problem.claim is not None
+    try:
+        return _judged(problem, ticks) and not sign(_value(problem.claim, [{**ticks[-1], **got}]))
+    except Undefined:
+        return True
+
+
+def _output_units(network: Network) -> list[Unit]:
+    """Those of a stack come without their weights, which are not needed to read an output."""
+    if network.stack:
+        return [Unit(name, network.stack[-1].activation, {}, ZERO) for name in network.outputs]
+    by_name = {unit.name: unit for unit in network.units}
+    return [by_name[name] for name in network.outputs]
+
+
+def _largest(network: Network, trace: Trace) -> fmpq:
+    """The place of the largest output, or TIE."""
+    part = 0 if network.ordered_by_sums else 1
+    scores = [trace[name][part] for name in network.outputs]
+    best = max(range(len(scores)), key=lambda place: numbers.midpoint(scores[place]))
+    tied = False
+    for place, score in enumerate(scores):
+        if place != best:
+            tied |= _twins(network, best, place) or not sign(scores[best] - score)
+    return TIE if tied else fmpq(best)
+
+
+def _twins(network: Network, first: int, second: int) -> bool:
+    """Whether two outputs are the same unit, which ties them however irrational they are."""
+    if not network.stack:
+        one, other = (_output_units(network)[place] for place in (first, second))
+        return replace(one, name=other.name) == other
+    last = network.stack[-1]
+    arrays = (last.offset, last.kernel, last.gain, last.parameters)
+    return last.windows is None and all(
+        np.array_equal(array[first], array[second]) for array in arrays if array is not None
+    )
 
 
 def _read(unit: Unit, total: Value, output: Value, cutoff: fmpq | None) -> Value:

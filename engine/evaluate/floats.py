@@ -16,6 +16,7 @@ from engine.model.network import Network
 from engine.model.numbers import nearest_float as number
 from engine.model.problem import Problem
 from engine.model.syntax import Expression, Name, Number, Operator, Polygon
+from engine.model.terms import TIE
 
 Points = Mapping[str, Array]
 
@@ -96,6 +97,10 @@ def run(network: Network, points: Points) -> dict[str, Array]:
 def answers(problem: Problem, network: Network, points: Points) -> dict[str, Array]:
     """The network's outputs under the problem's names for them, read through its cutoff."""
     outputs = run(network, points)
+    if problem.by_largest(network):
+        scores = np.array([*outputs.values()])
+        alone = (scores == scores.max(axis=0)).sum(axis=0) == 1
+        return {problem.outputs[0]: np.where(alone, scores.argmax(axis=0), number(TIE))}
     pairs = zip(problem.outputs, network.outputs, strict=True)
     if problem.cutoff is None:
         return {name: outputs[unit] for name, unit in pairs}

@@ -11,8 +11,6 @@ from engine.model.numbers import ONE, ZERO
 from engine.model.problem import Problem
 from engine.model.terms import TIE
 
-_INCREASING = frozenset({"sigmoid", "tanh", "softplus"})
-
 
 def lifted(check: Check) -> Check:
     """A check of one output, extended to networks with an output for each class."""
@@ -47,9 +45,7 @@ def numbered(problem: Problem, network: Network) -> tuple[Problem, Network]:
 def _unsquashed(network: Network) -> list[Unit]:
     """The units, less an increasing activation that all outputs share, since it keeps the order."""
     names = set(network.outputs)
-    outputs = [unit for unit in network.units if unit.name in names]
-    shared = {(unit.activation, unit.parameters, unit.vetoes) for unit in outputs}
     read = any(s.name in names for unit in network.units for s in (*unit.weights, *unit.vetoes))
-    if read or len(shared) > 1 or outputs[0].vetoes or outputs[0].activation not in _INCREASING:
+    if read or not network.ordered_by_sums:
         return list(network.units)
     return [replace(u, activation="linear") if u.name in names else u for u in network.units]

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from flint import fmpq
 
 from engine.model import limits
-from engine.model.activations import SMOOTH, Activation
+from engine.model.activations import CURVES, SMOOTH, Activation
 from engine.model.errors import Undecided
 from engine.model.layers import Layer
 from engine.model.numbers import ONE, ZERO
@@ -114,6 +114,17 @@ class Network:
     @property
     def smooth(self) -> bool:
         return not SMOOTH.isdisjoint(self.activations)
+
+    @cached_property
+    def ordered_by_sums(self) -> bool:
+        """Whether all outputs share an increasing curve, which keeps the order of their sums."""
+        parts: Sequence[Layer | Unit] = self.stack[-1:]
+        if not parts:
+            parts = units = [unit for unit in self.units if unit.name in self.outputs]
+            if any(unit.vetoes for unit in units):
+                return False
+        curve = CURVES.get(parts[0].activation)
+        return bool(curve and curve.inverse) and len({part.activation for part in parts}) == 1
 
     @cached_property
     def names(self) -> tuple[tuple[str, ...], ...]:

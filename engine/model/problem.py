@@ -8,6 +8,7 @@ from typing import Any, Generic, Literal, TypeVar, assert_never
 from flint import fmpq
 
 from engine.model.activations import Activation
+from engine.model.data import DataSet
 from engine.model.network import Network, Signal, Unit
 from engine.model.numbers import ONE, ZERO
 from engine.model.syntax import LOGIC, Apply, Expression, Name, Number
@@ -105,7 +106,8 @@ class Problem:
     starter: str = ""
     hints: tuple[str, ...] = ()
     # The reference answer is written out or else constructed: ask `reference_answer` for either.
-    solution: str = field(default="", repr=False)
+    solution: str | bytes = field(default="", repr=False)
+    solution_activations: str | None = field(default=None, repr=False)  # if its file has none
     construction: Construction | None = None
     varied: bool = False
     # Terms of other kinds that a caller has set. A problem file never has any.
@@ -174,7 +176,7 @@ class Problem:
                 binary = _is_binary(self.target[self.outputs[0]], self)
             case "labels":
                 binary = self.mean_squared_error is None and all(
-                    row.outputs[0] in BITS for row in self.points
+                    label in BITS for label in DataSet.of(self.points).labels.flat
                 )
             case "claim":
                 binary = False

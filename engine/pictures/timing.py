@@ -7,9 +7,8 @@ from math import sqrt
 from random import Random
 from typing import NamedTuple
 
-from flint import fmpq
-
 from engine.evaluate import exact
+from engine.kinds import classes
 from engine.kinds.finding import Point
 from engine.model.budget import FULL, QUICK, Budget
 from engine.model.errors import Undecided
@@ -57,13 +56,12 @@ def sample(problem: Problem) -> tuple[Point, ...]:
         return len(judged) / len(run) * sum(sqrt(min(4, count)) for count in changes)
 
     candidates = [
-        tuple(
-            {n: fmpq(int(random.random() < share)) for n in problem.inputs} for _ in range(length)
-        )
+        machine.points(machine.random_inputs(random, share) for _ in range(length))
         for share in (0.25, 0.3, 0.35, 0.4, 0.5, 0.6)
     ]
     if problem.where is not None:  # which may judge only the ticks at which a circuit has settled
         candidates += [tuple(each[t // _HELD] for t in range(4 * _HELD)) for each in candidates]
+    candidates = [each[: problem.ticks] for each in candidates]
     with suppress(Undecided):
         return max(candidates, key=liveliness)
     return candidates[0]
@@ -77,6 +75,8 @@ def draw(
     compare: bool = True,
 ) -> Picture:
     points = witness or sample(problem)
+    if network:
+        problem, network = classes.numbered(problem, network)
     first = max(0, len(points) - MOST_TICKS)
     # A long counterexample took the check at least this much work to find.
     budget = Budget(3 * QUICK if len(points) <= 256 else FULL // 4)
@@ -136,6 +136,7 @@ def _signals(
     ]
     if network:
         hidden = [unit.name for unit in network.units if unit.name not in network.outputs]
+        hidden = [name for name in hidden if name.isidentifier()]  # not those that pick a class
         for name in hidden[:_MOST_LINES]:
             signals.append(_Signal(name, "hidden", [tick.units[name] for tick in ticks]))
     shown = sorted(problem.outputs, key=differs, reverse=True)[:_MOST_LINES]

@@ -8,7 +8,7 @@ from engine.model import terms
 from engine.model.errors import ProblemError
 from engine.model.numbers import ONE, ZERO
 from engine.model.problem import Problem
-from engine.problems import keys, schema, targets
+from engine.problems import fairness, keys, schema, targets
 from engine.problems.schema import Document
 
 # TOML gives a key to the table above it, where these would pass for the name of a signal.
@@ -58,6 +58,7 @@ def read(document: Document) -> Problem:
     if problem.classes:
         _refuse_beside_classes(document, outputs)
     targets.examine(problem, trees.rounded)
+    fairness.examine(problem)
     return problem
 
 

@@ -1,21 +1,23 @@
 """A problem's TOML file into a `Problem`. Every fault is a ProblemError that names its key."""
 
 import os
+import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import get_args
 
-from engine.evaluate import exact
 from engine.language.text import decode
-from engine.model import terms
+from engine.model import data, terms
 from engine.model.errors import ProblemError
 from engine.model.numbers import ONE, ZERO
 from engine.model.problem import Problem
-from engine.model.terms import Kind, LabelledPoint
-from engine.problems import claims, keys, network_table, schema, tables, variants
+from engine.model.terms import Kind
+from engine.problems import claims, keys, labelled, network_table, npz, schema, variants
 from engine.problems.schema import Document, Outline, SolutionTable
 
+_CONTROL = re.compile("[\x00-\x08\x0e-\x19]")
 _OWN_KEYS = frozenset().union(*map(terms.keys, get_args(Kind)))
 
 
@@ -53,7 +55,7 @@ def _parse(text: str, files: Path | Mapping[str, bytes], seed: int) -> Problem:
             raise ProblemError(key, f"A {document.kind} problem does not take this key.")
     problem = claims.read(document)
     if problem.traits.goal == "labels":
-        problem = _with_points(problem, document, files)
+        problem = labelled.with_points(problem, document, lambda name: _file(name, files))
     return replace(
         _with_solution(problem, document.solution, files),
         architecture=network_table.read(document.network, problem),
@@ -67,36 +69,22 @@ def _parse(text: str, files: Path | Mapping[str, bytes], seed: int) -> Problem:
 
 def _file(name: str, files: Path | Mapping[str, bytes]) -> bytes:
     if isinstance(files, Path):
+        if (files / name).stat().st_size > data.MOST_BYTES:
+            raise ValueError(f"A file beside a problem may have at most {data.MOST_BYTES:,} bytes.")
         return (files / name).read_bytes()
     if name not in files:
         raise ValueError(f"There is no file {name} beside the problem.")
     return files[name]
 
 
-def _with_points(
-    problem: Problem, document: Document, files: Path | Mapping[str, bytes]
-) -> Problem:
-    def read(key: str, source: str | list[list[str]]) -> tuple[LabelledPoint, ...]:
-        with keys.blaming(key):
-            if isinstance(source, str):
-                points = tables.read(_file(source, files), problem.inputs, problem.outputs)
-            else:
-                points = tables.inline(source, problem.inputs, problem.outputs)
-        if problem.where is not None:
-            rows = ((p, dict(zip(problem.inputs, p.inputs, strict=True))) for p in points)
-            points = tuple(point for point, row in rows if exact.judged(problem, [row]))
-            if not points:
-                raise ProblemError("where", f"No point in {key} meets this condition.")
-        return points
-
-    source = document.data or document.points
-    if source is None or (document.data and document.points):
-        raise ProblemError("points", "Give either points or data, the name of a CSV file.")
-    return problem.but(
-        points=read("data" if document.data else "points", source),
-        held_out=read("held_out", document.held_out) if document.held_out else (),
-        accuracy=keys.number("accuracy", document.accuracy or "1", ZERO, ONE),
-    )
+def as_text(content: bytes) -> str | None:
+    """The text of a file beside a problem, or None if it is saved data or a saved network."""
+    if npz.recognise(content):
+        return None
+    with suppress(ValueError):
+        if not _CONTROL.search(text := decode(content)):
+            return text
+    return None
 
 
 def _with_solution(
@@ -106,9 +94,13 @@ def _with_solution(
         return replace(problem, solution=solution) if solution else problem
     if solution.file and not solution.construction:
         with keys.blaming("solution.file"):
-            return replace(problem, solution=decode(_file(solution.file, files)))
+            content = _file(solution.file, files)
+        answer = as_text(content) or content
+        return replace(problem, solution=answer, solution_activations=solution.activations)
     if solution.file or not solution.construction:
         raise ProblemError("solution", "Give either a construction or a file.")
+    if solution.activations:
+        raise ProblemError("solution.activations", "Only a file needs its activations stated.")
     if solution.construction not in problem.traits.constructions:
         raise ProblemError("solution.construction", f"It does not suit a {problem.kind} problem.")
     return replace(problem, construction=solution.construction)

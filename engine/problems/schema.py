@@ -67,6 +67,7 @@ class NetworkTable(Table):
 class SolutionTable(Table):
     construction: Construction | None = None
     file: FileName | None = None
+    activations: str | None = None
 
 
 class Draw(Table):

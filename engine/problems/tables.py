@@ -42,7 +42,9 @@ def read(
 ) -> tuple[LabelledPoint, ...]:
     """Raises ValueError. No message quotes a cell, since the points may be held out."""
     if len(data) > limits.PROBLEM_BYTES:
-        raise Unreadable(f"A data file may have at most {limits.PROBLEM_BYTES:,} bytes.")
+        raise Unreadable(
+            f"A CSV file may have at most {limits.PROBLEM_BYTES:,} bytes. Save more as .npz."
+        )
     rows = _rows(text.plain(text.decode(data)))
     number = functools.cache(_number)
     names = [*inputs, *outputs]

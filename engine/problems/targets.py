@@ -1,23 +1,18 @@
 """A problem's expressions: parsed, resolved to inputs, and examined for what would mislead."""
 
-import itertools
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
-from flint import fmpq
-
-from engine.evaluate import exact
-from engine.language import expressions
+from engine.language import ambiguity, expressions
 from engine.language.expressions import Scope
 from engine.model import limits
-from engine.model.errors import ProblemError, Undecided
-from engine.model.numbers import ONE, ZERO, Unreadable
+from engine.model.errors import ProblemError
+from engine.model.numbers import ZERO, Unreadable
 from engine.model.problem import Problem
 from engine.model.syntax import LOGIC, Apply, Expression, Name, Number, Polygon
 from engine.model.terms import RegionTerms
 
 _TRANSCENDENTAL = frozenset({"sqrt", "exp", "log", "sin", "cos", "tanh"})
-_PROBES = 256
 
 
 class Definitions:
@@ -39,6 +34,7 @@ class Definitions:
         for key, text in texts.items():
             scope = Scope(inputs, target=True)
             try:
+                ambiguity.check_exponents(text, [*inputs, *self._keys])
                 self._trees[key] = expressions.parse(text, scope)
             except Unreadable as error:
                 raise ProblemError(key, str(error)) from None
@@ -96,13 +92,6 @@ def examine(problem: Problem, rounded: Sequence[str]) -> None:
                 raise ProblemError("margin", f"{key} is curved, so set a margin.")
         elif irrational and not problem.tolerance and not _logical(tree):
             raise ProblemError("tolerance", f"{key} is irrational, so set a tolerance above 0.")
-    trees = [*problem.target.values(), *problem.state.values(), problem.where]
-    if any(_partial(node) for tree in trees if tree for node in expressions.walk(tree)):
-        for point in itertools.islice(_probes(problem), _PROBES):
-            try:
-                exact.expect(problem, [point])
-            except Undecided:
-                continue
 
 
 def _logical(tree: Expression) -> bool:
@@ -138,22 +127,3 @@ def _factors(test: Apply) -> Sequence[Expression]:
         case [Apply("*", factors)]:
             return factors
     return test.arguments
-
-
-def _partial(node: Expression) -> bool:
-    match node:
-        case Apply("%", (_, Number())):
-            return False
-        case Apply("**", (_, Number(power))):
-            return power < 0 or power.q != 1
-    return isinstance(node, Apply) and node.operator in ("/", "%", "**", "sqrt", "log")
-
-
-def _probes(problem: Problem) -> Iterator[dict[str, fmpq]]:
-    """Where a target is most often undefined: at zero, at the bounds and on the table's rows."""
-    axes: list[Sequence[fmpq]] = []
-    for name in problem.inputs:
-        low, high = problem.domain.get(name, (-ONE, ONE))
-        discrete = problem.traits.inputs in ("rows", "ticks")
-        axes.append(problem.values if discrete else (ZERO, low, high, (low + high) / 2))
-    return (dict(zip(problem.inputs, row, strict=True)) for row in itertools.product(*axes))

@@ -12,7 +12,7 @@ from flint import fmpq
 
 from engine.language import expressions, tokens
 from engine.language.expressions import Scope
-from engine.language.text import excerpt
+from engine.language.text import excerpt, plain
 from engine.model import numbers
 from engine.model.errors import ProblemError
 from engine.model.numbers import Unreadable
@@ -20,6 +20,11 @@ from engine.problems.schema import Draw
 
 _PLACEHOLDER = re.compile(r"(?:(?<=[\w)\]}>]) *+([-+]) *+)?<<(?![\s<])([^\n]{1,500}?)>>")
 _PROSE = ("title", "statement", "hints")
+_ANSWERS = ("starter", "solution", "network.frozen")
+_POWER = re.compile(r"\s*+(?:\^|\*\*|[⁰¹²³⁴⁵⁶⁷⁸⁹⁻])")
+_FACTOR_END = re.compile(r"(?:[\w)\]]|>>)\Z")
+_FACTOR_START = re.compile(r"\(|<<|(?!(?:if|else|and|or)\b)[^\W\d]")
+_KEYWORD = re.compile(r"\b(?:if|else|and|or|not)\Z")
 _TRIES = 500
 _TABLE_INPUTS = range(2, 7)
 
@@ -124,16 +129,25 @@ class Variant:
         if text is not None:
             return lead + text
         text = numbers.typed(self.number(formula, key))
-        before, after = match.string[: match.start()].rstrip(" "), match.string[match.end() :]
-        power = ("^",) if key in _PROSE else ("^", "**")  # in Markdown, ** is bold
-        bound = after.lstrip(" ").startswith(power) or (
-            not lead and before.endswith((*power, "/", "%"))
-        )
-        if bound and ("/" in text or text[0] == "-"):
+        before, after = match.string[: match.start()], match.string[match.end() :]
+        if ("/" in text or text[0] == "-") and _binds(key, text, "" if lead else before, after):
             return f"{lead}({text})"
         if sign and text[0] == "-" and (key in _PROSE or "%" not in after):  # x + -3 is x - 3
             return lead.replace(sign, "-" if sign == "+" else "+") + text[1:]
         return lead + text
+
+
+def _binds(key: str, number: str, before: str, after: str) -> bool:
+    """Whether a neighbour would take only part of a negative number or a fraction."""
+    if key in _PROSE:  # where ** is bold
+        return after.lstrip(" ").startswith("^") or before.rstrip(" +-").endswith(("^", "/", "%"))
+    if _POWER.match(after) or plain(before[-80:]).rstrip(" \t\n+-").endswith(("^", "**", "/", "%")):
+        return True
+    # Side by side is a product. In an answer a space may part the entries of a matrix instead.
+    if key not in _ANSWERS:
+        before, after = before.rstrip(), after.lstrip()
+    product = _FACTOR_END.search(before[-80:]) and not _KEYWORD.search(before[-80:])
+    return bool(product or ("/" in number and _FACTOR_START.match(after)))
 
 
 def draw(rules: dict[str, Draw | list[str] | str], inputs: Sequence[str], seed: int) -> Variant:

@@ -23,8 +23,8 @@ _MOST_ROWS = 4_096
 _SOLVER_STEPS = 20_000_000
 
 
-def reference_answer(problem: Problem) -> str:
-    """The answer as text, or "" if the problem has none. Raises ProblemError."""
+def reference_answer(problem: Problem) -> str | bytes:
+    """The answer as text or as a saved file, or "" if the problem has none. Raises ProblemError."""
     try:
         match problem.construction:
             case "truth-table":

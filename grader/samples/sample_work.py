@@ -38,6 +38,7 @@ def generate(course: Course, students: list[Membership]) -> None:
                 continue
             posed = variants.draw(problem.current_version(), variants.seed(student, problem))
             right = engine.reference_answer(posed)
+            assert isinstance(right, str)  # the problems chosen here are all built by hand
             answers = [
                 _slipped(posed, right, chance) for _ in range(chance.choice([0, 0, 1, 1, 2]))
             ]

@@ -16,6 +16,7 @@ from engine.evaluate.work import Replayer, attempt
 from engine.kinds import credit
 from engine.kinds.finding import Finding, Point
 from engine.kinds.sequence import invariants
+from engine.language.text import counted
 from engine.model import numbers
 from engine.model.activations import THRESHOLDS
 from engine.model.budget import Budget
@@ -29,7 +30,6 @@ from engine.solvers.discrete.machine import TOO_CLOSE, ProductMachine, State
 from engine.solvers.discrete.unrolling import Unrolling
 
 Witness = tuple[Point, ...]
-BITS = (0, 1)
 _TRIALS = 32
 _GUESSING_TICKS = 200
 _CREDIT_STEPS = 4_000_000
@@ -54,7 +54,10 @@ def check(problem: Problem, network: Network, budget: Budget) -> Finding:
             "has too many states to go through, or endlessly many if a unit's value keeps changing."
         )
     if not witness:
-        return Finding(True, "Right at every tick of every input sequence, of any length.")
+        length = ", of any length"
+        if problem.ticks:
+            length = f" of up to {counted(problem.ticks, 'tick')}. Longer ones are not judged"
+        return Finding(True, f"Right at every tick of every input sequence{length}.")
     message = "Wrong at the very first tick."
     if len(witness) > 1:
         message = f"Wrong at tick {len(witness):,} of this sequence. No shorter sequence fails."
@@ -77,11 +80,13 @@ def _without_idle_units(network: Network) -> Network:
     return replace(network, units=tuple(unit for unit in network.units if unit.name in needed))
 
 
-def _ticks(problem: Problem, bits: list[int]) -> Witness:
+def _ticks(problem: Problem, row: int, digits: int) -> Witness:
+    """The sequence that a row of the unrolled circuit stands for."""
     count = len(problem.inputs)
+    values = [problem.values[d] for d in rows.digits(row, len(problem.values), digits)]
     return tuple(
-        dict(zip(problem.inputs, map(fmpq, bits[start : start + count]), strict=True))
-        for start in range(0, len(bits), count)
+        dict(zip(problem.inputs, values[start : start + count], strict=True))
+        for start in range(0, digits, count)
     )
 
 
@@ -96,20 +101,20 @@ def _breadth_first_search(problem: Problem, network: Network, budget: Budget) ->
     """Visit every state that can be reached, nearest first."""
     machine, replayer = ProductMachine(problem, network, budget), Replayer(problem, network)
     count = len(problem.inputs)
-    budget.spend(2**count)
-    machine.remember(2**count * (8 + count))
-    choices = list(product(BITS, repeat=count))
+    budget.spend(len(problem.values) ** count)
+    machine.remember(len(problem.values) ** count * (8 + count))
+    choices = list(product(machine.letters, repeat=count))
     came_from: dict[State, tuple[State, tuple[int, ...]] | None] = {machine.start: None}
-    queue = [machine.start]
+    queue = [(machine.start, 1)]
 
     def path(state: State, inputs: tuple[int, ...]) -> Witness:
         backwards = [inputs]
         while (link := came_from[state]) is not None:
             state = link[0]
             backwards.append(link[1])
-        return _ticks(problem, [bit for tick in reversed(backwards) for bit in tick])
+        return machine.points(reversed(backwards))
 
-    for state in queue:
+    for state, tick in queue:
         budget.spend(len(choices) * machine.steps)
         for inputs in choices:
             frame = machine.frame(state, inputs)
@@ -120,10 +125,10 @@ def _breadth_first_search(problem: Problem, network: Network, budget: Budget) ->
                     budget.spend(len(ticks) * replayer.steps // 2)
                     return ticks
             following = machine.following(frame)
-            if following not in came_from:
+            if following not in came_from and tick != problem.ticks:
                 machine.remember(25 + len(following))
                 came_from[following] = (state, inputs)
-                queue.append(following)
+                queue.append((following, tick + 1))
     return ()
 
 
@@ -141,9 +146,10 @@ def _k_induction(problem: Problem, network: Network, budget: Budget) -> Witness:
     guesses = {}
     if problem.state and not network.smooth:
         random = Random(0)
-        run = ([random.getrandbits(1) for _ in problem.inputs] for _ in range(_GUESSING_TICKS))
         with attempt(budget, budget.left // 4) as share:
-            guesses = ProductMachine(problem, network, share).signal_correspondence(run)
+            machine = ProductMachine(problem, network, share)
+            run = (machine.random_inputs(random) for _ in range(_GUESSING_TICKS))
+            guesses = machine.signal_correspondence(run)
     ticks = _bounded_model_check(problem, network, guesses, budget)
     if ticks and guesses and not _fails(Replayer(problem, network), ticks, budget):
         return _bounded_model_check(problem, network, {}, budget)
@@ -161,14 +167,16 @@ def _bounded_model_check(
         circuit, failing = from_rest.circuit, []
         root, count = circuit.root(from_rest.tick()), len(circuit.inputs)
         replay_steps = replayer.steps * from_rest.ticks
-        for value, _, row in rows.groups(circuit, root, BITS, budget, replay_steps):
+        for value, _, row in rows.groups(circuit, root, from_rest.values, budget, replay_steps):
             # A replay does not test the guesses, so with them a doubtful row counts as a fault.
             if value is None and not guesses:
-                value = _fails(replayer, _ticks(problem, rows.digits(row, 2, count)), budget)
+                value = _fails(replayer, _ticks(problem, row, count), budget)
             if value != 0:
                 failing.append(row)
         if failing:
-            return _ticks(problem, rows.digits(min(failing), 2, count))
+            return _ticks(problem, min(failing), count)
+        if from_rest.ticks == problem.ticks:
+            return ()
         wrong = from_anywhere.tick()
         if from_rest.ticks == next_induction:
             next_induction += 1 + next_induction // 4
@@ -183,7 +191,9 @@ def _stays_right(unrolling: Unrolling, wrong: GateSum, budget: Budget) -> bool:
     if unrolling.forgets_the_past(root):
         return True  # it is then the same as starting from rest, which has been checked
     with attempt(budget, budget.left // 8) as share:
-        return all(group.value == 0 for group in rows.groups(circuit, root, BITS, share, 1))
+        return all(
+            group.value == 0 for group in rows.groups(circuit, root, unrolling.values, share, 1)
+        )
     return False
 
 
@@ -194,13 +204,13 @@ def _progress(
     if {s.name for u in network.units for s in (*u.weights, *u.vetoes)}.isdisjoint(problem.inputs):
         return fmpq(0), "Its output does not depend on the inputs."
     machine, random = ProductMachine(problem, network, budget), Random(0)
-    length = min(max(16, 2 * shortest), 256)
+    length = min(max(16, 2 * shortest), problem.ticks or 256)
     tallies: dict[str, Counter[fmpq]] = {output: Counter() for output in problem.outputs}
     wrong = 0
     for trial in range(_TRIALS):
         density = (1 + trial % 3) / 4
-        bits = [int(random.random() < density) for _ in range(length * len(problem.inputs))]
-        for tick in machine.run(_ticks(problem, bits)):
+        run = [machine.random_inputs(random, density) for _ in range(length)]
+        for tick in machine.run(machine.points(run)):
             wrong += tick.wrong
             for output, value in tick.expected.items():
                 tallies[output][numbers.midpoint(value)] += 1

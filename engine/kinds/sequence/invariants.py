@@ -22,7 +22,7 @@ from engine.model.problem import Problem
 from engine.model.syntax import LOGIC, Apply, Expression, Name, Number
 from engine.solvers.discrete.machine import Key, ProductMachine, flattened
 from engine.solvers.smt import solver
-from engine.solvers.smt.smtlib import Script
+from engine.solvers.smt.smtlib import Script, number
 
 Equation = list[fmpq]  # a weight for each register and a constant, which add up to 0
 
@@ -53,7 +53,7 @@ def _tick(problem: Problem, network: Network, registers: list[Key], budget: Budg
     script = Script(budget)
     inputs = {name: script.variable(f"x{place}") for place, name in enumerate(problem.inputs)}
     for symbol in inputs.values():
-        script.require(f"(or (= {symbol} 0.0) (= {symbol} 1.0))")
+        script.require(f"(or {' '.join(f'(= {symbol} {number(v)})' for v in problem.values)})")
     symbols = {"input": inputs, "network": {}, "target": {}}
     for place, (side, name, delay) in enumerate(registers):
         symbols[side][write_signal(Signal(name, delay))] = script.variable(f"p{place}")
@@ -81,7 +81,8 @@ def _whole(problem: Problem, network: Network) -> bool:
             return tree.operator not in ("/", "**") and all(map(whole, tree.arguments))
         return not isinstance(tree, Number) or tree.value.q == 1
 
-    return all(map(whole, (problem.state | problem.target).values())) and all(
+    trees = (*problem.state.values(), *problem.target.values(), *map(Number, problem.values))
+    return all(map(whole, trees)) and all(
         unit.activation in THRESHOLDS or all(n.q == 1 for n in (unit.bias, *unit.weights.values()))
         for unit in network.units
     )
@@ -96,8 +97,7 @@ def _equations(machine: ProductMachine) -> list[Equation]:
             rows.append([*(midpoint(machine.values[code]) for code in state), ONE])
             words = 1 + max(map(fmpq.height_bits, rows[-1])) // 64
             machine.budget.spend(machine.steps + (len(state) * words) ** 2)
-            bits = [int(random.random() < density) for _ in machine.problem.inputs]
-            state = machine.following(machine.frame(state, bits))
+            state = machine.following(machine.frame(state, machine.random_inputs(random, density)))
     basis, count = fmpq_mat(rows).numer_denom()[0].nullspace()
     return [[fmpq(each) for each in column] for column in basis.transpose().tolist()[:count]]
 

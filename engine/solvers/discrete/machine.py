@@ -6,6 +6,7 @@ need. Equal codes mean equal numbers, even irrational ones, so equal states have
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import itemgetter
+from random import Random
 from typing import NamedTuple, cast
 
 from flint import fmpq
@@ -82,6 +83,7 @@ class ProductMachine:
         self.codes = {(0, 1): 0, (1, 1): 1}
         self.words = 0
         self.inputs = frozenset(problem.inputs)
+        self.letters = [self._code(value) for value in problem.values]  # what an input may be
         signals = {**problem.state, **problem.target, "is judged": judgement.judged(problem)}
         needed = [self._key("target", s) for tree in signals.values() for s in reads(tree)]
         for unit in network.units:
@@ -113,6 +115,18 @@ class ProductMachine:
                 code = known[codes] = self._work_out(compute, codes, steps, place == len(frame) - 1)
             frame[place] = code
         return frame
+
+    def random_inputs(self, random: Random, density: float = 0.5) -> list[int]:
+        """The codes of one tick's inputs. Each is other than the least value with this chance."""
+        least, *others = self.letters
+        drawn = (random.random() for _ in self.problem.inputs)
+        return [others[int(u / density * len(others))] if u < density else least for u in drawn]
+
+    def points(self, run: Iterable[Sequence[int]]) -> tuple[exact.Point, ...]:
+        """Ticks of input codes, as inputs."""
+        values = dict(zip(self.letters, self.problem.values, strict=True))
+        names = self.problem.inputs
+        return tuple(dict(zip(names, map(values.__getitem__, tick), strict=True)) for tick in run)
 
     def run(self, ticks: Sequence[exact.Point], first: int = 0) -> list[Tick]:
         """What happens at each tick from `first` on."""

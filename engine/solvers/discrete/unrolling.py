@@ -5,6 +5,7 @@ from engine.model.budget import Budget
 from engine.model.network import Network, Signal
 from engine.model.problem import Problem
 from engine.model.syntax import LOGIC, Apply
+from engine.model.terms import BITS
 from engine.solvers.discrete import translation
 from engine.solvers.discrete.circuit import ZERO, Circuit, GateSum
 
@@ -28,6 +29,7 @@ class Unrolling:
         self.problem, self.network, self.any_past = problem, network, any_past
         self.guesses = guesses
         self.circuit = Circuit(budget)
+        self.values, self.scale = translation.whole_numbers(problem.values)
         self.ticks = 0
         self.present: set[int] = set()  # the circuit's inputs that are not of the unknown past
         self.forms: dict[tuple[str, str, int], GateSum] = {}
@@ -45,7 +47,7 @@ class Unrolling:
         circuit, problem, now = self.circuit, self.problem, self.ticks
         circuit.budget.spend(100 + 3 * len(problem.inputs) + 4 * len(self.network.units))
         for name in problem.inputs:
-            self.forms["input", name, now] = circuit.input(0, 1)
+            self.forms["input", name, now] = self._input()
             self.present.add(circuit.inputs[-1])
         for unit in self.network.units:
             self.forms["network", unit.name, now] = translation.unit(circuit, unit, self._network)
@@ -80,14 +82,27 @@ class Unrolling:
             self.forms[key] = self._unknown(side, signal.name) if self.any_past else ZERO
         return self.forms[key]
 
+    def _input(self) -> GateSum:
+        return self.circuit.input(min(self.values), max(self.values), self.scale)
+
+    def _bit(self) -> GateSum:
+        """A sum that can be 0 or 1, although every input of the circuit ranges over `values`."""
+        free = self._input()
+        if self.problem.values == BITS:
+            return free
+        return self.circuit.truth(self.circuit.mix([(1, free)], -self.problem.values[0]))
+
     def _unknown(self, side: str, name: str) -> GateSum:
         """A form that can take every value that the signal can, and the 0 before the first tick."""
-        bit = self.circuit.input(0, 1)
+        if side == "input":
+            past = self._input()
+            return past if 0 in self.values else self.circuit.times(self._bit(), past)
+        bit = self._bit()
         if side == "network" and self.activations[name] == "sign":
-            return self.circuit.mix([(1, bit), (-1, self.circuit.input(0, 1))])
+            return self.circuit.mix([(1, bit), (-1, self._bit())])
         if side == "network":
             binary = self.activations[name] in ("step", "strict_step")
         else:
             tree = self.signals.get(name)
-            binary = side == "input" or (isinstance(tree, Apply) and tree.operator in LOGIC)
+            binary = isinstance(tree, Apply) and tree.operator in LOGIC
         return bit if binary else self.circuit.opaque([bit])

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from fractions import Fraction
 from random import Random
 
 import pytest
@@ -26,14 +27,14 @@ def as_problem(network):
     return timed(last[1], network.inputs, "\n".join(f'{name} = "{text}"' for name, text in hidden))
 
 
-def first_difference(one, other):
+def first_difference(one, other, values=(0, 1), longest=LONGEST):
     """By running both networks on every sequence, shortest first."""
     runs = [([], [])]
-    for length in range(1, LONGEST + 1):
+    for length in range(1, longest + 1):
         runs = [
             ([*a, oracle.step(one, a, [bit])], [*b, oracle.step(other, b, [bit])])
             for a, b in runs
-            for bit in (0, 1)
+            for bit in values
         ]
         if any(a[-1][one.outputs[0]] != b[-1][other.outputs[0]] for a, b in runs):
             return length
@@ -57,7 +58,7 @@ def test_both_methods_agree_with_running_every_short_sequence(activations):
         target = oracle.random_network(random, ["a"], random.randint(1, 4), activations, delay=2)
         problem, network = as_problem(target), nudged(random, target)
         shortest, lengths = first_difference(target, network), set()
-        for method in (sequence._search, sequence._unroll):
+        for method in (sequence._breadth_first_search, sequence._k_induction):
             try:
                 witness = method(problem, network, Budget(30_000))
             except Undecided:
@@ -182,3 +183,44 @@ def test_a_nearly_right_network_earns_some_credit_and_a_constant_none():
 def test_a_network_that_ignores_its_inputs_earns_nothing():
     verdict = verify(timed("a or out[-1]", partial_credit=1), "on = 0 >= 0\nout = on[-1] >= 1")
     assert (verdict.verdict, verdict.score) == ("refuted", 0)
+
+
+@pytest.mark.parametrize("values", [[-1, 0, 1], [-1, 1], [2, 3], [0, 0.5, 2]])
+def test_both_methods_try_every_value_at_every_tick(values):
+    outcomes, exactly = set(), [Fraction(value) for value in values]
+    for seed in range(20):
+        random = Random(seed)
+        target = oracle.random_network(random, ["a"], 3, oracle.PIECEWISE, delay=2)
+        network = nudged(random, target)
+        problem = replace(as_problem(target), values=tuple(map(oracle.rational, exactly)))
+        shortest = first_difference(target, network, exactly, longest=4)
+        outcomes.add(shortest)
+        for method in (sequence._breadth_first_search, sequence._k_induction):
+            ticks = method(replace(problem, ticks=4), network, Budget())
+            assert len(ticks) == (shortest or 0), (seed, method)
+            assert not ticks or exact.replay(problem, network, ticks).wrong
+    assert len(outcomes) > 1
+
+
+def test_induction_allows_for_the_zero_before_the_first_tick_and_any_value_after_it():
+    asked = timed("a[-3] > 2", values=[2, 3])
+    assert verify(asked, "out = a[-3] >= 3").verdict == "proved"
+    network = verify(asked, "out = a[-3] + 3*a[-9] - 3*a[-8] >= 3").network
+    assert len(sequence._k_induction(asked, network, Budget())) == 9
+
+
+def test_an_invariant_covers_negative_inputs():
+    asked = timed("total", state='total = "total[-1] + a"', values=[-1, 0, 1])
+    assert verify(asked, "out = out[-1] + a").verdict == "proved"
+    refuted = verify(asked, "out = relu(out[-1] + a)").as_dict()
+    assert refuted["counterexample"]["input"] == {"a": ["-1"]}
+
+
+def test_ticks_bound_the_claim_and_the_verdict_says_so():
+    def verdict(ticks):
+        asked = timed("total", state='total = "total[-1] + a"', ticks=ticks)
+        return verify(asked, "sum_ = sum_[-1] + a\nover = relu(sum_ - 12)\nout = sum_ - over")
+
+    assert (verdict(12).verdict, verdict(13).verdict) == ("proved", "refuted")
+    assert "up to 12 ticks" in verdict(12).message
+    assert len(verdict(13).witness) == 13

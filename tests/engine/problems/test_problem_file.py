@@ -6,6 +6,7 @@ import pytest
 from flint import fmpq
 
 import engine
+from engine.problems import fairness
 from tests.engine.examples import problem
 
 MANUAL = Path(__file__).parents[3] / "docs" / "problems.md"
@@ -40,7 +41,7 @@ def test_a_neighbours_answer_fails(text):
         ("network.max_unit", {"extra": "[network]\nmax_unit = 3"}),
         ("network.max_units", {"extra": "[network]\nmax_units = true"}),
         ("network.max_depth", {"extra": "[network]\nmax_depth = 0"}),
-        ("network.hidden", {"extra": '[network]\nhidden = ["gelu"]'}),
+        ("network.hidden", {"extra": '[network]\nhidden = ["mish"]'}),
         ("network.clocked", {"extra": "[network]\nclocked = true"}),
         ("kind", {"kind": "table"}),
         ("inputs", {"inputs": 0}),
@@ -104,7 +105,8 @@ def test_one_output_may_use_another():
     assert engine.verify(asked, "low = x + y < 1\nhigh = x + y >= 1").verdict == "proved"
 
 
-def test_a_target_undefined_where_loading_did_not_look_is_not_blamed_on_the_student():
+def test_a_target_undefined_where_loading_did_not_look_is_not_blamed_on_the_student(monkeypatch):
+    monkeypatch.setattr(fairness, "examine", lambda _: None)
     asked = problem(inputs=10, target='out = "0/(10 - sum(x))"')
     with pytest.raises(engine.ProblemError, match="division by zero"):
         engine.verify(asked, "out = 0")
