@@ -38,9 +38,14 @@ class GuardMiddleware:
 
     def process_view(
         self, request: HttpRequest, view: object, args: object, kwargs: dict[str, object]
-    ) -> None:
+    ) -> HttpResponse | None:
         if any(isinstance(part, int) and part >= 2**63 for part in kwargs.values()):
             raise Http404  # no row has this id, and SQLite cannot be asked for it
+        # A page's script says whose page it is, since a browser's tabs share one sign-in.
+        drawn_for = request.headers.get("X-Drawn-For")
+        if drawn_for and request.user.is_authenticated and drawn_for != str(request.user.pk):
+            return errors.reply(request, 401, "Someone else has signed in on this browser.")
+        return None
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, Refused):

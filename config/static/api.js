@@ -1,13 +1,15 @@
 // Pages call the same REST API as scripts do, signed in by their session.
 
 export class ApiError extends Error {
-  /** `status` is 0 when the server was not reached, and 401 when the sign-in has expired. */
+  /** `status` is 0 when the server was not reached, and 401 when this page's person is not signed in. */
   constructor(status, message, fields = {}) {
     super(message);
     Object.assign(this, { status, fields });
   }
 }
 
+/** Whose page this is. Another tab may since have signed someone else in. */
+export const drawnFor = document.querySelector("meta[name=drawn-for]")?.content ?? "";
 const csrfToken = () => document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1] ?? "";
 
 /** Send `body` (an object or FormData), and return the JSON reply or throw an ApiError. */
@@ -18,8 +20,8 @@ export async function api(method, url, body, headers = {}) {
     response = await fetch(url, {
       method,
       body: json ? JSON.stringify(body) : body,
-      headers: { "X-CSRFToken": csrfToken(), ...(json && { "Content-Type": "application/json" }), ...headers },
-      signal: AbortSignal.timeout(30000),
+      headers: { "X-CSRFToken": csrfToken(), "X-Drawn-For": drawnFor, ...(json && { "Content-Type": "application/json" }), ...headers },
+      signal: AbortSignal.timeout(body instanceof FormData ? 600000 : 30000),
     });
     text = await response.text();
   } catch {

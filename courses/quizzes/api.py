@@ -95,18 +95,20 @@ class HandIn(QuizView):
 
 
 class SavedAnswer(QuizView):
-    @extend_schema(request=GivenAnswerSerializer, responses=GivenAnswerSerializer)
+    @extend_schema(request=serializers.QuizAnswerSerializer, responses=GivenAnswerSerializer)
     def put(self, request: Request, question: str, **route: str) -> Response:
         """Save an answer. The reply is the same whether it is right or wrong."""
         attempt = self.attempt()
-        sent = validated(GivenAnswerSerializer, request.data)
+        sent = validated(serializers.QuizAnswerSerializer, request.data)
         return Response(
             attempts.save(member=self.member, attempt=attempt, slug=question, sent=sent)
         )
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, question: str, **route: str) -> Response:
-        attempts.clear(member=self.member, attempt=self.attempt(), slug=question)
+        attempt = self.attempt()
+        sent = validated(serializers.QuizAnswerSerializer, request.data)
+        attempts.clear(member=self.member, attempt=attempt, slug=question, sent=sent)
         return Response(status=204)
 
 

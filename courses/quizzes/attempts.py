@@ -11,7 +11,7 @@ from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from courses.enrolment import Membership
-from courses.errors import Refused
+from courses.errors import Conflict, Refused
 from courses.questions.base import Answer
 from courses.questions.display import Sheet
 from courses.questions.models import columns
@@ -98,12 +98,23 @@ def _item(attempt: Attempt, slug: str) -> Item:
     return get_object_or_404(attempt.quiz.items, slug=slug, retired=False)
 
 
+def _require_unchanged(
+    attempt: Attempt, item: Item, sent: Mapping[str, Any], new: Answer | None
+) -> None:
+    """A page names the answer that it replaces, as `over`, lest it undo another device's work."""
+    if "over" in sent:
+        stored = attempt.responses.filter(item=item).values_list("answer", flat=True).first()
+        if stored not in (sent["over"], new):
+            raise Conflict("This answer has been changed on another device.", field="over")
+
+
 def save(*, member: Membership, attempt: Attempt, slug: str, sent: Mapping[str, Any]) -> Answer:
     while True:  # again only if the key changed while this was judged
         item = _item(attempt, slug)
         given = item.posed(attempt.seed).take(sent, person=member.user_id)
         with transaction.atomic():
             _require_open(member, attempt)
+            _require_unchanged(attempt, item, sent, given.answer)
             same = Item.objects.filter(pk=item.pk, revision=item.revision)
             if same.select_for_update(no_key=True).exists():
                 attempt.responses.update_or_create(
@@ -112,10 +123,12 @@ def save(*, member: Membership, attempt: Attempt, slug: str, sent: Mapping[str, 
                 return given.answer
 
 
-def clear(*, member: Membership, attempt: Attempt, slug: str) -> None:
+def clear(*, member: Membership, attempt: Attempt, slug: str, sent: Mapping[str, Any]) -> None:
     with transaction.atomic():
         _require_open(member, attempt)
-        attempt.responses.filter(item=_item(attempt, slug)).delete()
+        item = _item(attempt, slug)
+        _require_unchanged(attempt, item, sent, None)
+        attempt.responses.filter(item=item).delete()
 
 
 def hand_in(*, member: Membership, attempt: Attempt) -> None:

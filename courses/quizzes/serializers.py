@@ -86,6 +86,14 @@ class QuizItemSerializer(WeightSerializer, questions.QuestionSerializer):
     spread = SpreadSerializer(many=True)
 
 
+class QuizAnswerSerializer(questions.GivenAnswerSerializer):
+    over = serializers.JSONField(
+        required=False,
+        allow_null=True,
+        help_text="The answer that this replaces, or null. With another stored, the reply is 409.",
+    )
+
+
 def attempt(paper: Paper) -> dict[str, Any]:
     return {
         **QuizAttemptSummarySerializer(paper.attempt).data,

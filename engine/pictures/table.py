@@ -1,6 +1,7 @@
 """A truth table or a list of labelled points, with the wrong rows marked."""
 
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from random import Random
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from engine.pictures.svg import INK, NETWORK, RIGHT, TARGET, WRONG, Picture, ele
 WHOLE = 32  # the most rows that are all shown; twice as many of a target alone
 EXCERPT = 12
 _LINE = 23
+_BOLD_LETTER = 0.68  # the width of one, as a share of the font size
 _MOST_COLUMNS = 8
 _MOST_OUTPUTS = 4
 _MOST_CELLS = 64
@@ -101,15 +103,17 @@ def grid(
     column = span / (count + 1.5 * len(sides) * len(outputs)) * 1.5
     column = column if as_columns else min(62, 0.6 * span / (len(sides) * len(outputs)))
     split = right - column * len(sides) * len(outputs)
-    xs = [20 + (split - 20) * (place + 0.5) / count for place in range(count)]
+    # An input's column is as wide as its name needs, relative to the others.
+    needs = [min(max(len(name), 3), 12) + 1 for name in problem.inputs]
+    widths = [(split - 20) * need / sum(needs) for need in needs]
+    xs = [20 + end - width / 2 for end, width in zip(accumulate(widths), widths, strict=True)]
     room = max(2, int(column / 7))
     bottom = 46 + _LINE * len(rows)
 
     parts = [_cell("inputs", (20 + split) / 2, 15, font_size=12, opacity=0.75)]
     if as_columns:
-        input_room = max(2, int((split - 20) / count / 7))
-        names = (labels.clipped(name, input_room) for name in problem.inputs)
-        parts += [_cell(name, x, 36, font_weight=600) for name, x in zip(names, xs, strict=True)]
+        input_room = max(2, int(min(widths) / 7))
+        parts += map(_heading, problem.inputs, xs, widths)
     else:
         first, last = problem.inputs[0], problem.inputs[:_MOST_CELLS][-1]
         words = f"{labels.clipped(first, 9)} … {labels.clipped(last, 9)}"
@@ -121,7 +125,7 @@ def grid(
         parts.append(_cell(title, left + wide / 2, 15, font_size=12))
         for place, name in enumerate(outputs):
             x = left + column * (place + 0.5)
-            parts.append(_cell(labels.clipped(name, room), x, 36, font_weight=600))
+            parts.append(_heading(name, x, column))
             for line, row in enumerate(rows):
                 value = (row.got if title == "network" else row.expected).get(name)
                 words = "any" if value is None else labels.number(value, min(room - 1, 10))
@@ -163,6 +167,15 @@ def _outputs(problem: Problem, rows: list[Row]) -> list[str]:
 
 def _cell(words: str, x: float, y: float, **style: str | float) -> str:
     return text(words, x, y, text_anchor="middle", **style)
+
+
+def _heading(name: str, x: float, width: float) -> str:
+    """Made smaller, and then shorter, until there is a gap between it and its neighbours."""
+    span = (width - 6) / _BOLD_LETTER
+    size = max(11, min(13, int(span / len(name))))
+    return _cell(
+        labels.clipped(name, max(3, int(span / size))), x, 36, font_weight=600, font_size=size
+    )
 
 
 def pointer(x: float, y: float) -> str:

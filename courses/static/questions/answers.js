@@ -1,5 +1,5 @@
 // Reading an answer from a question's form, and getting it to the server.
-import { element } from "../api.js";
+import { drawnFor, element } from "../api.js";
 
 const cellRows = (form) => [...form.querySelectorAll(".cells tbody tr")].map((row) => [...row.querySelectorAll("input")]);
 const ticks = (form) => [...form.querySelectorAll("[name=choices]")];
@@ -29,13 +29,13 @@ export function say(line, base, tone, text) {
   line.replaceChildren(...text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? element("code", {}, part) : part)));
 }
 
-/** What has not reached the server outlives a reload here. A browser may forbid it. */
+/** What has not reached the server outlives a reload here, for its author alone. A browser may forbid it. */
 export const unsent = {
   get(key) {
-    try { return JSON.parse(sessionStorage.getItem(key)); } catch { return null; }
+    try { return JSON.parse(sessionStorage.getItem(drawnFor + key)); } catch { return null; }
   },
   set(key, value) {
-    try { sessionStorage.setItem(key, JSON.stringify(value)); } catch { /* it stays in the form */ }
+    try { sessionStorage.setItem(drawnFor + key, JSON.stringify(value)); } catch { /* it stays in the form */ }
   },
 };
 

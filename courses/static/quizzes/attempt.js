@@ -1,23 +1,35 @@
 // A quiz being taken: every answer saves itself, and handing in waits until all have.
-import { api } from "../api.js";
+// It may be open on two devices, so each save names the answer that it replaces.
+import { api, element } from "../api.js";
 import { Outbox, pause, readAnswer, say, showAnswer, unsent } from "../questions/answers.js";
+import { merge } from "./merging.js";
 
 const TYPING_MS = 900;
+const RETRY_MS = 3000;
 const handIn = document.getElementById("hand-in");
 const progress = document.getElementById("progress");
+
+/** The answers that the server has now, by question. */
+async function stored() {
+  const { questions } = await api("GET", handIn.dataset.attempt);
+  return new Map(questions.map((each) => [each.id, each.answer]));
+}
 
 class Question {
   #timer = null;
   #edit = null; // { answer }, until the server has it
+  #sent = []; // answers that the server may have, though no reply said so
+  #choice = element("div", { class: "notice warning", role: "alert", hidden: "" });
 
   constructor(form) {
     const url = form.dataset.answer;
-    Object.assign(this, { form, url, answered: "saved" in form.dataset });
+    Object.assign(this, { form, url, base: JSON.parse(form.querySelector("script").textContent) });
+    form.append(this.#choice);
     this.outbox = new Outbox({
-      deliver: ({ answer }) => (answer ? api("PUT", url, answer) : api("DELETE", url)),
+      deliver: (edit) => this.#deliver(edit),
       saved: (edit) => this.#saved(edit),
       delayed: (error) => this.#tell("warning", `Not saved yet. ${error.message} This page keeps trying.`),
-      refused: (error) => this.#tell("bad", `Not saved. ${error.status === 401 ? "Reload the page to sign in again; this answer is kept." : error.message}`),
+      refused: (error) => (error.status === 409 ? this.#reconcile() : this.#refused(error)),
     });
     if (this.answered) this.#tell("good", "✓ Saved");
     form.addEventListener("input", (event) => this.#changed(event.target.name === "choices" ? 0 : TYPING_MS));
@@ -27,9 +39,14 @@ class Question {
     });
     const left = unsent.get(url);
     if (left) {
-      showAnswer(form, left.answer);
+      [this.base, this.#sent] = [left.base, left.sent];
+      this.#show(left.answer);
       this.#changed(0);
     }
+  }
+
+  get answered() {
+    return this.base !== null;
   }
 
   get unsaved() {
@@ -41,21 +58,89 @@ class Question {
     if (this.#edit) await this.outbox.send(this.#edit);
   }
 
+  /** Show what another device has saved, unless this one has moved on from `base`. */
+  follow(answer, base) {
+    if (this.unsaved || base !== this.base || JSON.stringify(answer) === JSON.stringify(base)) return;
+    this.base = answer;
+    this.#show(answer);
+    this.#tell("good", this.answered ? "✓ Saved, from another device" : "");
+  }
+
+  #show(answer) {
+    showAnswer(this.form, answer ?? (this.form.elements.text ? { text: "" } : null));
+  }
+
   #changed(wait) {
     this.#edit = { answer: readAnswer(this.form) };
-    unsent.set(this.url, this.#edit);
+    this.#keep();
+    this.#choice.hidden = true;
     this.#tell("", "Saving…");
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => this.flush(), wait);
   }
 
+  #keep() {
+    unsent.set(this.url, this.#edit && { ...this.#edit, base: this.base, sent: this.#sent });
+  }
+
+  async #deliver({ answer }) {
+    const unsure = this.#sent;
+    this.#sent = [...new Set([...unsure, answer])];
+    this.#keep();
+    try {
+      this.base = await api(answer ? "PUT" : "DELETE", this.url, { ...answer, over: this.base });
+      this.#sent = [];
+    } catch (error) {
+      if (error.status >= 400 && error.status < 500) this.#sent = unsure;
+      throw error;
+    } finally {
+      this.#keep();
+    }
+  }
+
   #saved(edit) {
-    this.answered = edit.answer !== null;
     count();
     if (edit !== this.#edit) return;
     this.#edit = null;
-    unsent.set(this.url, null);
+    this.#keep();
     this.#tell("good", this.answered ? "✓ Saved" : "");
+  }
+
+  #refused(error) {
+    this.#tell("bad", `Not saved. ${error.status === 401 ? "Reload the page to sign in again; this answer is kept." : error.message}`);
+  }
+
+  /** Another device has saved an answer. Join the two, and ask only where both changed one thing. */
+  async #reconcile() {
+    const answers = await stored().catch(() => null);
+    if (!answers) return this.#changed(RETRY_MS);
+    const theirs = answers.get(this.form.id);
+    const merged = merge({ base: this.base, sent: this.#sent, ours: readAnswer(this.form), theirs });
+    const settle = (answer) => {
+      [this.base, this.#sent] = [theirs, []];
+      this.#show(answer);
+      this.#changed(0);
+    };
+    if (!merged.clashes.length) return settle(merged.ours);
+    const button = (label, answer) => {
+      const made = element("button", { type: "button", class: "small" }, label);
+      made.addEventListener("click", () => settle(answer));
+      return made;
+    };
+    this.#choice.replaceChildren(
+      element("p", {}, "On another device or tab you answered:"),
+      element("pre", {}, this.#spelt(theirs, merged.clashes) || "nothing"),
+      element("div", { class: "row tight" }, button("Use that answer", merged.theirs), button("Keep this one", merged.ours)),
+    );
+    this.#choice.hidden = false;
+    this.#tell("bad", "Not saved. Choose which answer to keep.");
+  }
+
+  #spelt(answer, clashes) {
+    const cells = [...this.form.querySelectorAll(".cells input")];
+    if (cells.length) return clashes.map((at) => `${cells[at].ariaLabel}: ${answer?.cells.flat()[at] || "empty"}`).join("\n");
+    const ticked = [...this.form.querySelectorAll("[name=choices]")].filter((input) => answer?.choices.includes(input.value));
+    return answer?.text ?? ticked.map((input) => input.closest("label").textContent.trim()).join("\n");
   }
 
   #tell(tone, text) {
@@ -70,13 +155,23 @@ function count() {
   say(progress, "", "muted", `${questions.filter((each) => each.answered).length} of ${questions.length} answered.`);
 }
 
+async function catchUp() {
+  const bases = questions.map((each) => each.base);
+  const answers = await stored().catch(() => null);
+  if (!answers) return;
+  questions.forEach((each, at) => each.follow(answers.get(each.form.id) ?? null, bases[at]));
+  count();
+}
+
 handIn.addEventListener("submit", async (event) => {
   event.preventDefault();
   await Promise.race([Promise.all(questions.map((each) => each.flush())), pause(5000)]);
-  const unsaved = numbered((each) => each.unsaved), empty = numbered((each) => !each.answered);
+  const unsaved = numbered((each) => each.unsaved);
   if (unsaved) return say(progress, "notice", "bad", `Not handed in, because an answer is not saved. Look at question ${unsaved}.`);
+  if (questions.some((each) => !each.answered)) await Promise.race([catchUp(), pause(1000)]);
+  const empty = numbered((each) => !each.answered);
   if (!empty || confirm(`You have not answered question ${empty}. Hand in anyway?`)) handIn.submit();
 });
 addEventListener("beforeunload", (event) => questions.some((each) => each.unsaved) && event.preventDefault());
-document.addEventListener("visibilitychange", () => document.hidden && questions.forEach((each) => each.flush()));
+document.addEventListener("visibilitychange", () => (document.hidden ? questions.forEach((each) => each.flush()) : catchUp()));
 count();

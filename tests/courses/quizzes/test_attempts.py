@@ -193,3 +193,15 @@ def test_an_answer_racing_the_hand_in_is_kept_and_acknowledged_or_else_refused(c
         attempt = attempts.start(member=student, quiz=quiz)
         at_hand_in, *saved = at_once(partial(hand_in, attempt), *[partial(save, attempt)] * 3)
         assert at_hand_in == attempt.responses.count() == any(saved)
+
+
+def test_an_answer_does_not_replace_one_that_its_sender_has_not_seen(course, student):
+    make_quiz(course)
+    sitting = Sitting(student)
+    url, client = f"{sitting.url}answers/double/", sitting.client
+    first = client.put(url, {"text": "1", "over": None}).json()
+    assert client.put(url, {"text": "1", "over": None}).status_code == 200  # its reply was lost
+    assert client.put(url, {"text": "2", "over": None}).status_code == 409
+    assert client.delete(url, {"over": {"text": "3"}}).status_code == 409
+    assert client.get(sitting.url).json()["questions"][1]["answer"] == first
+    assert client.put(url, {"text": "2", "over": first}).json() == {"text": "2"}
