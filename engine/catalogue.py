@@ -10,13 +10,12 @@ from engine.kinds.region import check as region
 from engine.kinds.sequence import check as sequence
 from engine.kinds.tolerance import check as tolerance
 from engine.model import terms
-from engine.model.errors import ProblemError, Undecided
 from engine.model.network import Network
 from engine.model.problem import Problem
 from engine.model.terms import Kind
-from engine.pictures import claim, curve, labels, plane, table, timing
+from engine.pictures import claim, curve, guarded, plane, table, timing
 from engine.pictures import points as examples
-from engine.pictures.svg import Picture, picture, text
+from engine.pictures.svg import Picture
 
 
 class Drawing(Protocol):
@@ -63,11 +62,8 @@ def behaviour(
     compare: bool = True,
 ) -> Picture:
     """The network beside the target, or alone without `compare`, with the witness marked."""
-    try:
-        return entry(problem.kind).draw(problem, network, witness, compare=compare)
-    except (Undecided, ProblemError):
-        words = "There is no picture: it would take too much work to draw."
-        return picture(labels.WIDTH, 40, words, text(words, 8, 24))
+    draw = entry(problem.kind).draw
+    return guarded(lambda: draw(problem, network, witness, compare=compare))
 
 
 def target(problem: Problem) -> Picture:

@@ -12,6 +12,7 @@ from engine import answers, catalogue, pictures
 from engine.answers import architecture
 from engine.evaluate import exact
 from engine.evaluate.work import Replayer
+from engine.feedback import readings
 from engine.kinds.finding import Point
 from engine.language import expressions
 from engine.language.text import counted, excerpt, listed, plain
@@ -83,12 +84,9 @@ def preview(
         trace = replay.trace
         shown = replace(
             shown,
-            trace=[
-                {"unit": name, "sum": numbers.show(total), "output": numbers.show(output)}
-                for name, (total, output) in trace.items()
-            ],
-            got={name: numbers.show(value) for name, value in replay.got.items()},
-            expected={name: numbers.show(value) for name, value in replay.expected.items()},
+            trace=readings.trace(network, replay),
+            got=readings.got(problem, network, replay),
+            expected=readings.shown(replay.expected),
         )
     return replace(
         shown,

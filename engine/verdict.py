@@ -9,18 +9,21 @@ from flint import arb, fmpq
 
 from engine import catalogue
 from engine.evaluate.exact import Replay
+from engine.feedback import layers, readings
 from engine.feedback.slips import Slip
 from engine.kinds.finding import Point
-from engine.language import equations
+from engine.language.equations import write
 from engine.language.text import counted
+from engine.model.errors import Undecided
 from engine.model.network import Network
-from engine.model.numbers import Value, show
+from engine.model.numbers import show
 from engine.model.problem import Problem
 from engine.pictures.svg import INK, RIGHT, WRONG, Picture
 
 Outcome = Literal["proved", "refuted", "rejected", "undecided"]
 
 _SHOWN_LINES = 40
+_SHOWN_VALUES = 32
 
 
 @dataclass(frozen=True, repr=False)
@@ -41,26 +44,34 @@ class Verdict:
     measures: dict[str, int | str] = field(default_factory=dict)
     held_out: dict[str, int | str] = field(default_factory=dict)
 
-    def as_dict(self) -> dict[str, Any]:
+    def as_dict(self, *, equations: bool | None = None) -> dict[str, Any]:
+        """`network` holds equations, or a large network's layers. `equations` always or never."""
         network, slip = self.network, self.slip
+        read = None if equations is False else self.equations() if equations else self._read()
         return {
             "verdict": self.verdict,
             "score": self.score,
             "message": self.message,
             "notes": list(self.notes),
-            "units": len(network.units) if network else None,
+            "units": network.size if network else None,
             "depth": network.depth if network else None,
             "counterexample": self._counterexample(),
             "measures": dict(self.measures),
-            "network": equations.write(network) if network else None,
+            "network": read,
             "line": self.line,
             "slip": slip and {"kind": slip.kind, "unit": slip.unit, "message": slip.message},
-            "trace": [
-                dict(zip(("unit", "sum", "output"), row, strict=True)) for row in self._trace()
-            ],
+            "trace": self._trace(),
             "credit": self.credit,
             "held_out": dict(self.held_out),
+            "layers": [each._asdict() for each in self._layers()],
         }
+
+    def equations(self) -> str | None:
+        """The network unit by unit, or None if there is none or it is too large to write out."""
+        try:
+            return write(self.network) if self.network else None
+        except Undecided:
+            return None
 
     def picture(self) -> Picture:
         """The network beside the target with the failing input marked, or the target alone."""
@@ -76,62 +87,79 @@ class Verdict:
         if facts := self._facts():
             blocks.append(_columns(facts))
         if trace := self._trace():
-            blocks.append(_shortened(_columns([("unit", "sum", "output"), *trace])))
-        if self.network:
-            blocks.append("Read as:\n" + _shortened(equations.write(self.network)))
+            blocks.append(_shortened(_columns(_rows(trace))))
+        if read := self._read():
+            blocks.append("Read as:\n" + _shortened(read))
         return "\n\n".join(blocks)
 
     def _repr_html_(self) -> str:
         colour = {"proved": RIGHT, "refuted": WRONG}.get(self.verdict, INK)
         heading = f'<strong style="color: {colour}">{self.verdict.capitalize()}.</strong>'
         parts = [f"<p>{heading} {escape(self.message)}</p>", _table(self._facts())]
-        if self.network:
+        if read := self._read():
             parts.append(self.picture().svg)
             if trace := self._trace():
-                parts.append(_table([("unit", "sum", "output"), *trace[-_SHOWN_LINES:]]))
-            read = escape(_shortened(equations.write(self.network)))
+                parts.append(_table(_rows(trace[-_SHOWN_LINES:])))
+            read = escape(_shortened(read))
             parts.append(f"<details><summary>Read as</summary><pre>{read}</pre></details>")
         return f"<div>{''.join(parts)}</div>"
 
+    def _read(self) -> str | None:
+        if self.network and layers.is_large(self.network):
+            return layers.written(self.network)
+        return self.equations()
+
+    def _layers(self) -> list[layers.Summary]:
+        return layers.summaries(self.network) if self.network and self.network.stack else []
+
     def _counterexample(self) -> dict[str, dict[str, Any]] | None:
-        if self.replay is None:
+        if self.replay is None or self.network is None:
             return None
         ticks = {name: [show(tick[name]) for tick in self.witness] for name in self.problem.inputs}
         timed = self.problem.timed
         return {
             "input": {name: values if timed else values[-1] for name, values in ticks.items()},
-            "got": _shown(self.replay.got),
-            "expected": _shown(self.replay.expected),
+            "got": readings.got(self.problem, self.network, self.replay),
+            "expected": readings.shown(self.replay.expected),
         }
 
-    def _trace(self) -> list[tuple[str, ...]]:
-        trace = self.replay.trace if self.replay else {}
-        return [(unit, show(total), show(output)) for unit, (total, output) in trace.items()]
+    def _trace(self) -> list[dict[str, str]]:
+        return readings.trace(self.network, self.replay) if self.network and self.replay else []
 
     def _facts(self) -> list[tuple[str, ...]]:
-        facts: list[tuple[str, ...]] = []
-        for label, values in (self._counterexample() or {}).items():
-            spelled = (
-                f"{k} = {v if isinstance(v, str) else ' '.join(v)}" for k, v in values.items()
-            )
-            facts.append((label.capitalize(), ", ".join(spelled)))
+        facts: list[tuple[str, ...]] = [
+            (label.capitalize(), _assignments(values))
+            for label, values in (self._counterexample() or {}).items()
+            if values
+        ]
         if self.slip:
             facts.append(("Likely slip", self.slip.message))
         facts += [(k.replace("_", " ").capitalize(), _brief(v)) for k, v in self.measures.items()]
         if self.network:
-            size = counted(len(self.network.units), "unit"), counted(self.network.depth, "layer")
+            size = counted(self.network.size, "unit"), counted(self.network.depth, "layer")
             facts.append(("Size", " in ".join(size)))
         if self.verdict == "refuted":
             facts.append(("Credit", self.credit))
         return facts + [("Note", note) for note in self.notes]
 
 
-def _shown(values: Mapping[str, Value]) -> dict[str, str]:
-    return {name: show(value) for name, value in values.items()}
+def _assignments(values: Mapping[str, str | list[str]]) -> str:
+    spelled = [
+        f"{name} = {_brief(value) if isinstance(value, str) else ' '.join(value)}"
+        for name, value in values.items()
+    ]
+    if len(spelled) > _SHOWN_VALUES:
+        spelled[8:] = [f"… {len(spelled) - 8:,} more"]
+    return ", ".join(spelled)
+
+
+def _rows(trace: list[dict[str, str]]) -> list[tuple[str, ...]]:
+    rows = ((row["unit"], _brief(row["sum"]), _brief(row["output"])) for row in trace)
+    return [("unit", "sum", "output"), *rows]
 
 
 def _brief(measure: int | str) -> str:
-    """An exact area can have thousands of digits."""
+    """An exact area or output can have thousands of digits."""
     text = str(measure)
     return f"about {show(arb(fmpq(text)))}" if len(text) > 40 and "." not in text else text
 

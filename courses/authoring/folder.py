@@ -105,13 +105,13 @@ class Folder:
     def has(self, part: str, slug: str) -> bool:
         return any(path.stem.lower() == slug for path in (self.root / part).glob("*"))
 
-    def read(self, path: Path) -> bytes | None:
+    def read(self, path: Path, most: int = MAX_FILE_BYTES) -> bytes | None:
         if not path.resolve().is_relative_to(self.root):
             self.fault(path, "", "lies outside the course folder")
         elif not path.is_file():
             self.fault(path, "", "the file is missing")
-        elif path.stat().st_size > MAX_FILE_BYTES:
-            self.fault(path, "", f"a file may hold at most {MAX_FILE_BYTES // 2**20} MB")
+        elif path.stat().st_size > most:
+            self.fault(path, "", f"a file may hold at most {most // 2**20} MB")
         else:
             return path.read_bytes()
         return None

@@ -45,10 +45,7 @@ class Repair(NamedTuple):
 def repairs(problem: Problem, network: Network, tied: set[str]) -> Iterator[Repair]:
     """`tied` names the units whose sum is exactly 0 at the failing input."""
     thresholds = [unit for unit in network.units if unit.activation in THRESHOLDS]
-    layers: dict[int, list[Unit]] = defaultdict(list)
-    depths = network.layers()
-    for unit in network.units:
-        layers[depths[unit.name]].append(unit)
+    layers = _by_depth(network)
     yield from _ties([unit for unit in thresholds if unit.name in tied], problem)
     yield from _complements(problem, network)
     yield from _all_biases(network, layers)
@@ -65,6 +62,20 @@ def repairs(problem: Problem, network: Network, tied: set[str]) -> Iterator[Repa
     for unit in thresholds:
         yield from _shifts(unit, "")
     yield from _all_ties(problem, network, tied)
+
+
+def of_trained(problem: Problem, network: Network) -> Iterator[Repair]:
+    """Nobody chose a trained unit's numbers, but its labels or its matrix can be back to front."""
+    yield from _complements(problem, network)
+    yield from _transpositions(network, _by_depth(network))
+
+
+def _by_depth(network: Network) -> dict[int, list[Unit]]:
+    layers: dict[int, list[Unit]] = defaultdict(list)
+    depths = network.layers()
+    for unit in network.units:
+        layers[depths[unit.name]].append(unit)
+    return layers
 
 
 def _tie_broken(unit: Unit) -> Edit:
@@ -118,6 +129,8 @@ def _least_weight(unit: Unit) -> fmpq:
 
 
 def _complements(problem: Problem, network: Network) -> Iterator[Repair]:
+    if problem.by_largest(network):
+        return
     binary = THRESHOLDS | _SQUASHING
     outputs = [u for u in network.units if u.name in network.outputs and u.activation in binary]
     if isinstance(problem.terms, RegionTerms) and len(network.units) == 1:

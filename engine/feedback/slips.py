@@ -3,6 +3,7 @@
 A slip is named only once the problem's own check has proved the repaired network.
 """
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -10,12 +11,15 @@ from flint import fmpq
 
 from engine.answers import Reading
 from engine.evaluate.work import Replayer, attempt
-from engine.feedback.repairs import Edit, repairs
+from engine.feedback import layers
+from engine.feedback.repairs import Edit, of_trained, repairs
 from engine.feedback.trials import Trial
 from engine.kinds.finding import Check, Finding
 from engine.model.budget import Budget
 from engine.model.network import Network, Unit
 from engine.model.problem import Problem
+
+logger = logging.getLogger(__name__)
 
 TITLES = {
     "tie": "A sum exactly on the threshold",
@@ -29,6 +33,7 @@ TITLES = {
 _TRIAL_STEPS = 150_000
 _CHECK_STEPS = 1_000_000
 _MOST_CHECKS = 10
+_FEWEST_TRAINED = 6
 
 
 @dataclass(frozen=True)
@@ -42,13 +47,23 @@ def find(
     problem: Problem, reading: Reading, finding: Finding, check: Check, budget: Budget
 ) -> Slip | None:
     network = reading.network
-    if network is None or not finding.witness:
+    if network is None or not finding.witness or layers.is_large(network):
         return None
     # Whether a repair would pass the held-out points is not for a student to know.
     problem = problem.but(held_out=(), partial_credit=fmpq(0))
-    with attempt(budget, _TRIAL_STEPS + _CHECK_STEPS) as share:
-        return _search(problem, network, finding, check, share)
+    try:
+        with attempt(budget, _TRIAL_STEPS + _CHECK_STEPS) as share:
+            return _search(problem, network, finding, check, share)
+    except Exception:  # the refutation stands without its explanation
+        logger.exception("The search for a slip in an answer to %r failed.", problem.title)
     return None
+
+
+def _is_trained(network: Network) -> bool:
+    """People choose few and short numbers, or repeat a long one. Training leaves each its own."""
+    numbers = [abs(n) for unit in network.units for n in (unit.bias, *unit.weights.values()) if n]
+    long = {n for n in numbers if n.q >= 100 and 10**20 % int(n.q) == 0}
+    return len(long) >= max(_FEWEST_TRAINED, 3 * len(numbers) / 4)
 
 
 def _search(
@@ -59,8 +74,13 @@ def _search(
     budget.spend(trying.left)
     trials = [Trial(replayer, finding.witness, trying)]
     # Short of full accuracy, a right network may miss any one point.
-    every_input_counts = problem.accuracy == 1
-    for kind, name, message, changes in repairs(problem, network, trials[0].tied()):
+    every_input_counts = problem.accuracy == 1 and problem.mean_squared_error is None
+    # A repair may make a unit read any of the layer before, wherever the answer listed it.
+    depths = network.layers()
+    in_layers = sorted(network.units, key=lambda unit: depths[unit.name])
+    trained = _is_trained(network)
+    tried = of_trained(problem, network) if trained else repairs(problem, network, trials[0].tied())
+    for kind, name, message, changes in tried:
         if isinstance(changes, Edit):
             if not all(trial.may_pass(changes) for trial in trials):
                 continue
@@ -69,7 +89,7 @@ def _search(
         if not _open_to(problem, changes):
             continue
         changed = {unit.name: unit for unit in changes}
-        repaired = replace(network, units=tuple(changed.get(u.name, u) for u in network.units))
+        repaired = replace(network, units=tuple(changed.get(u.name, u) for u in in_layers))
         if every_input_counts and not all(trial.passes(repaired) for trial in trials):
             continue
         result = check(problem, repaired, budget)

@@ -93,8 +93,7 @@ class Trial:
 
     def _right(self, network: Network) -> bool:
         try:
-            return not exact.replay(
-                self.replayer.problem, network, self.ticks, self.replay.expected
-            ).wrong
+            problem, expected = self.replayer.problem, self.replay.expected or None
+            return not exact.replay(problem, network, self.ticks, expected).wrong
         except Undecided:
             return True

@@ -13,7 +13,7 @@ from engine.kinds.finding import Finding, Point
 from engine.lowering import judgement
 from engine.model import numbers
 from engine.model.budget import Budget
-from engine.model.errors import Undecided
+from engine.model.errors import ProblemError, Undecided
 from engine.model.network import Network, Signal
 from engine.model.problem import Problem
 from engine.model.syntax import Expression, Name
@@ -116,9 +116,9 @@ def check(problem: Problem, network: Network, budget: Budget) -> Finding:
     )
 
 
-def _proof(problem: Problem, which: str, *notes: str) -> Finding:
+def _proof(problem: Problem, which: str) -> Finding:
     message = f"Right on {which}{_judged(problem)}."
-    return Finding(True, message, measures={"wrong_rows": 0}, notes=notes)
+    return Finding(True, message, measures={"wrong_rows": 0})
 
 
 def _uncounted(witness: Point) -> Finding:
@@ -130,7 +130,7 @@ def _uncounted(witness: Point) -> Finding:
 
 def _counted(problem: Problem, count: _Count, budget: Budget) -> Finding:
     if not count.judged:
-        return _proof(problem, "every row", "No row meets `where`, so every network is right.")
+        raise ProblemError("where", "No row meets this, so any network would pass.")
     if count.first_wrong is None:
         return _proof(
             problem, f"all {many(count.judged)} rows" if count.judged > 2 else "every row"

@@ -1,6 +1,38 @@
 """Pictures of networks and of what they do, as SVG with a text alternative."""
 
-from engine.pictures.graph import draw as diagram
-from engine.pictures.svg import Picture
+import logging
+from collections.abc import Callable
 
-__all__ = ["Picture", "diagram"]
+from engine.evaluate import exact
+from engine.feedback.layers import is_large
+from engine.model.errors import ProblemError, Undecided
+from engine.model.network import Network
+from engine.pictures import graph, labels, stack
+from engine.pictures.svg import Picture, picture, text
+
+__all__ = ["Picture", "diagram", "guarded"]
+
+logger = logging.getLogger(__name__)
+
+_MOST_CONNECTIONS = 3_000  # of a typed network that is still drawn as units
+
+
+def diagram(
+    network: Network, trace: exact.Trace | None = None, inputs: exact.Point | None = None
+) -> Picture:
+    """`trace` lights up the units that fire, and `inputs` shows the input at which they do."""
+    if is_large(network) or network.connections > _MOST_CONNECTIONS:
+        return guarded(lambda: stack.draw(network))
+    return guarded(lambda: graph.draw(network, trace, inputs))
+
+
+def guarded(draw: Callable[[], Picture]) -> Picture:
+    """A picture only illustrates a verdict, so one that cannot be drawn becomes a line of text."""
+    try:
+        return draw()
+    except (Undecided, ProblemError):
+        words = "There is no picture: it would take too much work."
+    except Exception:
+        logger.exception("A picture could not be drawn.")
+        words = "There is no picture: it could not be drawn."
+    return picture(labels.WIDTH, 40, words, text(words, 8, 24))

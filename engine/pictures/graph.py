@@ -19,7 +19,6 @@ _SYMBOLS = {"linear": "Σ", "sigmoid": "σ", "softplus": "soft+"}
 def draw(
     network: Network, trace: exact.Trace | None = None, inputs: exact.Point | None = None
 ) -> Picture:
-    """`trace` lights up the units that fire, and `inputs` shows the input at which they do."""
     layout = arrange(network)
     values = {**(inputs or {}), **{name: pair[1] for name, pair in (trace or {}).items()}}
     units = {unit.name: unit for unit in network.units}

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import get_args
 
 from engine.language.text import decode
-from engine.model import data, terms
+from engine.model import data, limits, terms
 from engine.model.errors import ProblemError
 from engine.model.numbers import ONE, ZERO
 from engine.model.problem import Problem
@@ -79,7 +79,7 @@ def _file(name: str, files: Path | Mapping[str, bytes]) -> bytes:
 
 def as_text(content: bytes) -> str | None:
     """The text of a file beside a problem, or None if it is saved data or a saved network."""
-    if npz.recognise(content):
+    if npz.recognise(content) or len(content) > 2 * limits.PROBLEM_BYTES:
         return None
     with suppress(ValueError):
         if not _CONTROL.search(text := decode(content)):

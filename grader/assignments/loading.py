@@ -4,6 +4,7 @@ import hashlib
 import json
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -12,6 +13,9 @@ from pydantic import Field, model_validator
 import engine
 from courses.authoring.folder import Deadline, Folder, Opening, Points, Slug, Spec, Title
 from courses.enrolment import Course
+from engine.model import data
+from engine.problems import as_text
+from grader.assignments import attachments
 from grader.assignments.models import Assignment, Category, Counts, Problem, Verdicts
 
 PROVED_SEEDS = range(5)
@@ -46,12 +50,16 @@ class AssignmentSpec(Spec):
 class ProblemFile:
     title: str
     source: str
-    files: dict[str, str]
+    files: attachments.Files
     varied: bool
+
+    @cached_property
+    def entries(self) -> attachments.Entries:
+        return attachments.entries(self.files)
 
     @property
     def digest(self) -> str:
-        return hashlib.sha256(json.dumps([self.source, self.files]).encode()).hexdigest()
+        return hashlib.sha256(json.dumps([self.source, self.entries]).encode()).hexdigest()
 
 
 @dataclass(frozen=True)
@@ -84,12 +92,13 @@ def _proved_problem(folder: Folder, path: Path) -> ProblemFile | None:
     if (source := folder.text(path)) is None:
         return None
     try:
-        texts = {name: folder.text(path.parent / name) for name in engine.problem_files(source)}
-        files = {name: text for name, text in texts.items() if text is not None}
-        if len(files) < len(texts):
+        read = {name: _beside(folder, path.parent / name) for name in engine.problem_files(source)}
+        files = {name: content for name, content in read.items() if content is not None}
+        if len(files) < len(read):
             return None
+        contents = {name: c.encode() if isinstance(c, str) else c for name, c in files.items()}
         for seed in PROVED_SEEDS:
-            problem = engine.parse_problem(source, {n: t.encode() for n, t in files.items()}, seed)
+            problem = engine.parse_problem(source, contents, seed)
             _prove(problem, seed)
             if not problem.varied:
                 break
@@ -99,10 +108,16 @@ def _proved_problem(folder: Folder, path: Path) -> ProblemFile | None:
     return ProblemFile(problem.title[:200], source, files, problem.varied)
 
 
+def _beside(folder: Folder, path: Path) -> str | bytes | None:
+    """A file that a problem names: text, or else saved data or a saved network."""
+    content = folder.read(path, data.MOST_BYTES)
+    return content if content is None or as_text(content) is None else folder.text(path)
+
+
 def _prove(problem: engine.Problem, seed: int) -> None:
     if not (solution := engine.reference_answer(problem)):
         raise engine.ProblemError("solution", "a problem needs a reference solution to be loaded")
-    verdict = engine.verify(problem, solution).as_dict()
+    verdict = engine.verify(problem, solution).as_dict(equations=False)
     if verdict["verdict"] != "proved":
         variant = f" for seed {seed}" if problem.varied else ""
         raise engine.ProblemError(
@@ -146,8 +161,13 @@ def _add_version(problem: Problem, file: ProblemFile) -> list[str]:
     if last and last.digest == file.digest:
         return []
     number = last.number + 1 if last else 1
+    attachments.store(file.files, file.entries)
     problem.versions.create(
-        number=number, source=file.source, files=file.files, digest=file.digest, varied=file.varied
+        number=number,
+        source=file.source,
+        files=file.entries,
+        digest=file.digest,
+        varied=file.varied,
     )
     if not last:
         return []

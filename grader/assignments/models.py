@@ -86,13 +86,25 @@ class ProblemVersion(models.Model):
     problem = models.ForeignKey(Problem, models.CASCADE, related_name="versions")
     number = models.PositiveIntegerField()
     source = models.TextField()
-    files = models.JSONField(default=dict)  # the text of each CSV that the source names
+    # For each file that the source names, its text or else {"sha256": the digest of its blocks}.
+    files = models.JSONField(default=dict)
     digest = models.CharField(max_length=64)
     varied = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["problem", "number"], name="one_version"),)
+
+
+class FileBlock(models.Model):
+    """Part of a data set or a saved network, which versions and copied courses share by digest."""
+
+    digest = models.CharField(max_length=64)
+    number = models.PositiveIntegerField()
+    deflated = models.BinaryField()
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["digest", "number"], name="one_block"),)
 
 
 class Extension(Decision):

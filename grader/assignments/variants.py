@@ -5,6 +5,7 @@ from functools import lru_cache
 import engine
 from courses.enrolment import Membership
 from courses.errors import Refused
+from grader.assignments import attachments
 from grader.assignments.models import Problem, ProblemVersion
 
 
@@ -25,5 +26,4 @@ def draw(version: ProblemVersion, seed: int) -> engine.Problem:
 def _draw(version_id: int, digest: str, seed: int) -> engine.Problem:
     # The digest is in the key because a restored database may give an id to another version.
     version = ProblemVersion.objects.get(pk=version_id, digest=digest)
-    files = {name: text.encode() for name, text in version.files.items()}
-    return engine.parse_problem(version.source, files, seed)
+    return engine.parse_problem(version.source, attachments.fetch(version.files), seed)

@@ -1,7 +1,6 @@
 """A verdict as it is stored: without the long parts that the answer itself can give again."""
 
 import json
-from dataclasses import replace
 from typing import Any
 
 import engine
@@ -18,8 +17,7 @@ def compact(verdict: engine.Verdict) -> dict[str, Any]:
     """`as_dict()`, less the keys `network` and `trace` where they are long."""
     network = verdict.network
     if network and network.connections + network.size > MOST_WEIGHTS:
-        report = replace(verdict, network=None).as_dict()
-        report |= {"units": network.size, "depth": network.depth}
+        report = verdict.as_dict(equations=False)
         del report["network"]
     else:
         report = verdict.as_dict()

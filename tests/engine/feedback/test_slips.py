@@ -4,14 +4,16 @@ from random import Random
 
 import pytest
 
-from engine import load_problem
+from engine import load_problem, pictures
 from engine.evaluate.work import Replayer
 from engine.feedback import slips
 from engine.feedback.repairs import Edit, repairs
 from engine.feedback.trials import Trial
 from engine.language import equations
 from engine.model.budget import Budget
+from engine.pictures import graph, table
 from engine.verification import verify
+from tests.engine.examples import problem
 from tests.engine.solvers.discrete import oracle
 
 CASES = Path(__file__).parents[1] / "cases"
@@ -92,3 +94,29 @@ def test_the_quick_trial_of_an_edit_agrees_with_running_the_edited_network():
                 units = tuple(edit.applied() if u is edit.unit else u for u in network.units)
                 right = oracle.outputs(replace(network, units=units), row) == [sum(row) % 2]
                 assert trial.may_pass(edit) == right, seed
+
+
+def test_a_transposition_is_tried_wherever_the_answer_lists_its_layers(caplog):
+    bump = problem("domain = { x = [-2, 2], y = [-2, 2] }", "tolerance", target='out = "x"')
+    answer = (
+        "east = relu(x)\na = relu(1 - east)\nnorth = relu(y)\nb = relu(east + north)\nout = a - b"
+    )
+    assert verify(bump, answer).verdict == "refuted"
+    assert not caplog.records
+
+
+def test_a_fault_in_feedback_or_a_picture_costs_no_verdict(monkeypatch, caplog):
+    for module, name in ((slips, "repairs"), (table, "draw"), (graph, "draw")):
+        monkeypatch.setattr(module, name, lambda *_, **__: {}["missing"])
+    verdict = judged("xor", "refuted.or.txt")
+    assert (verdict.verdict, verdict.slip) == ("refuted", None)
+    assert "could not be drawn" in verdict._repr_html_()
+    assert "could not be drawn" in pictures.diagram(verdict.network).svg
+    assert len(caplog.records) == 3
+
+
+def test_a_trained_unit_is_not_said_to_have_slipped_but_its_labels_can_be_swapped():
+    hidden = "a = 1.013*x + 0.987*y >= 0.513\nb = 1.021*x + 0.979*y <= 1.497\n"
+    assert judged("xor", f"{hidden}out = 1.003*a + 0.991*b >= 0.507").slip is None
+    swapped = judged("xor", f"{hidden}out = 1.003*a + 0.991*b < 1.507")
+    assert swapped.slip.kind == "complemented-output"

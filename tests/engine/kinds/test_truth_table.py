@@ -10,6 +10,8 @@ from flint import fmpq
 from engine.evaluate import exact
 from engine.kinds import truth_table
 from engine.model.budget import Budget
+from engine.model.errors import ProblemError
+from engine.model.syntax import Number
 from engine.verification import verify
 from tests.engine.solvers.discrete import oracle
 
@@ -218,6 +220,7 @@ def test_a_long_product_of_signs_is_parity():
     assert verify(problem, "\n".join([*lines, f"out = sign({votes} + 1)"])).verdict == "proved"
 
 
-def test_a_condition_that_no_row_meets_is_pointed_out():
-    verdict = verify(table("x1", 2, where='"sum(x) > 2"'), "out = x2 >= 1")
-    assert "No row meets" in verdict.notes[0]
+def test_a_condition_that_no_row_meets_proves_nothing():
+    problem = replace(table("x1", 2), where=Number(fmpq(0)))
+    with pytest.raises(ProblemError, match="No row meets"):
+        verify(problem, "out = x2 >= 1")

@@ -151,7 +151,7 @@ def test_enclosures_hold_every_value_that_mpmath_finds(seed):
 def test_enclosures_far_from_zero_hold_every_value_that_mpmath_finds(seed):
     rng = random.Random(seed)
     target = list(TAILS)[seed % len(TAILS)]
-    problem = claim(target, 1, inputs=("x", "y"))
+    problem = claim(target, 1, inputs=("x", "y"), where="y >= -1 and abs(x) >= 1")
     network = network_of(problem, random_answer(rng, "xy", CURVED + STRAIGHT, most=3))
     error = Difference(problem, network, Budget()).roots[1]
     program = Program([error])
