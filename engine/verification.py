@@ -7,7 +7,7 @@ from engine import answers, catalogue
 from engine.answers import Reading, architecture
 from engine.evaluate import exact
 from engine.feedback import slips
-from engine.kinds import impossibility
+from engine.kinds import impossibility, second_look
 from engine.kinds.finding import Finding
 from engine.model.budget import FULL, Budget
 from engine.model.errors import Rejected, Undecided
@@ -44,7 +44,13 @@ def verify(problem: Problem, answer: str | bytes, *, steps: int = FULL) -> Verdi
 def _judge(problem: Problem, reading: Reading, budget: Budget) -> Verdict:
     network, check = reading.network, catalogue.entry(problem.kind).check
     if network:
+        steps = budget.left
         finding = check(problem, network, budget)
+        if finding.holds and second_look.disagreement(
+            problem, network, finding, steps - budget.left
+        ):
+            logger.error("A proof for %r did not survive a second look.", problem.title)
+            raise Undecided("A proof was found, but running the network did not bear it out.")
     else:
         assert reading.impossibility
         finding = impossibility.check(problem, reading.impossibility, budget)

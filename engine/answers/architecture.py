@@ -4,7 +4,7 @@ import itertools
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from engine.answers import frozen
+from engine.answers import frozen, goals
 from engine.language.equations import write_signal
 from engine.language.text import counted
 from engine.model import numbers
@@ -32,7 +32,7 @@ def assumed(problem: Problem, *, output: bool) -> Activation:
 def describe(problem: Problem) -> list[str]:
     """Each limit as a sentence for the student."""
     rules = problem.architecture
-    sentences = []
+    sentences = list(goals.describe(problem))
     if rules.frozen:
         values = _either([numbers.typed(value) for value in rules.frozen.values]) or "a number"
         sentences.append(f"Fill in each blank (?) with {values}, and change nothing else.")

@@ -137,7 +137,7 @@ def _run(network: Network, ticks: Sequence[Point], budget: Budget | None) -> Ite
                 raise Undecided(f"The sum of {unit.name} grows too long to work out exactly.")
             if budget:
                 budget.spend((2 + len(unit.weights)) * (1 + bits // 256))
-            vetoed = any(sign(_signal(history, *veto)) for veto in unit.vetoes)
+            vetoed = unit.vetoes and any(sign(_signal(history, *veto)) for veto in unit.vetoes)
             now[unit.name] = ZERO if vetoed else activate(unit.activation, total, unit.parameters)
             trace[unit.name] = total, now[unit.name]
         yield trace

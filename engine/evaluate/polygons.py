@@ -28,11 +28,14 @@ def simple(corners: Sequence[Corner]) -> tuple[Corner, ...]:
 
 def contains(corners: Sequence[Corner], point: Corner) -> bool:
     inside = False
+    y = point[1]
     for a, b in _sides(corners):
-        if _on(a, b, point):
+        if (a[1] > y) != (b[1] > y):
+            if not (turn := _turn(a, b, point)):
+                return True
+            inside ^= (turn > 0) == (b[1] > a[1])
+        elif (a[1] == y or b[1] == y) and _on(a, b, point):
             return True
-        if (a[1] > point[1]) != (b[1] > point[1]) and (_turn(a, b, point) > 0) == (b[1] > a[1]):
-            inside = not inside
     return inside
 
 

@@ -25,6 +25,8 @@ class Finding:
     progress_reason: str = ""
     # Figures on held-out points, which a student sees only once grades are released.
     held_out: dict[str, int | str] = field(default_factory=dict)
+    # The places of the shown points that are wrong, where the goal allows some to be.
+    conceded: frozenset[int] = frozenset()
 
 
 Check = Callable[[Problem, Network, Budget], Finding]

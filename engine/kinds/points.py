@@ -158,7 +158,7 @@ def _check_shown(problem: Problem, network: Network, budget: Budget) -> Finding:
     message = f"Wrong on {len(wrong):,} of {points}" if wrong else f"Right on {count:,} of {points}"
     message += f", and the goal allows {most:,}." if wrong and problem.accuracy < 1 else "."
     if len(wrong) <= most:
-        return Finding(True, message, measures=measures)
+        return Finding(True, message, measures=measures, conceded=frozenset(wrong))
     progress, reason = _progress(problem, len(wrong))
     witness = (point(problem, problem.points[wrong[0]]),)
     return Finding(False, message, witness, measures, progress=progress, progress_reason=reason)

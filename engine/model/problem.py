@@ -124,6 +124,7 @@ class Problem:
     accuracy = _Term(ONE)
     mean_squared_error = _Term[fmpq | None](None)
     claim = _Term[Expression | None](None)
+    claim_text = _Term("")
 
     def __init__(
         self,

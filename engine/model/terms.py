@@ -96,6 +96,7 @@ class PropertyTerms:
 
     domain: Domain = field(default_factory=dict)
     claim: Expression = field(default_factory=lambda: Number(ONE))  # over inputs and outputs
+    claim_text: str = ""
 
 
 Terms = TableTerms | RegionTerms | ToleranceTerms | SequenceTerms | PointsTerms | PropertyTerms

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from engine.evaluate import floats
 from engine.evaluate.floats import Array
+from engine.feedback.layers import is_large
 from engine.lowering.programs import Program
 from engine.lowering.translation import Translator
 from engine.model.budget import Budget
@@ -46,9 +47,9 @@ class Chart:
     def tappable(self, *children: str) -> str:
         return axes.tappable(*self._scales(), *children)
 
-    def frame(self, across: str | None, up: str | None = None) -> str:
+    def frame(self, across: str | None, up: str | None = None, *, upright_ticks: int = 5) -> str:
         """With the name of the input that runs across, its ticks are labelled too."""
-        return axes.frame(*self._scales(), (across, up), upright_ticks=5)
+        return axes.frame(*self._scales(), (across, up), upright_ticks=upright_ticks)
 
     def cells(self, filled: NDArray[np.bool_], *children: str, **style: object) -> str:
         """A grid of cells stretched over the plot. `children` are drawn with cells as units."""
@@ -94,7 +95,7 @@ def view(problem: Problem, network: Network | None, name: str, marked: fmpq | No
         return padded(plain(low), plain(high), 0)
     places = [
         -unit.bias / weight
-        for unit in (network.units if network else ())
+        for unit in (network.units if network and not is_large(network) else ())
         if len(unit.weights) <= 2 and all(signal.name in problem.inputs for signal in unit.weights)
         for signal, weight in unit.weights.items()
         if signal.name == name and weight

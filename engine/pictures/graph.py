@@ -13,7 +13,13 @@ from engine.pictures.svg import INK, NETWORK, Picture, element, picture, text
 
 _ON_AMBER = "#1a1a1a"
 _MOST_DESCRIBED = 8
-_SYMBOLS = {"linear": "Σ", "sigmoid": "σ", "softplus": "soft+"}
+_SYMBOLS = {
+    "linear": "Σ",
+    "sigmoid": "σ",
+    "softplus": "soft+",
+    "leaky_relu": "leaky",
+    "gelu_tanh": "gelu′",
+}
 
 
 def draw(
@@ -27,20 +33,23 @@ def draw(
         _node(name, units.get(name), at, layout, values.get(name), name in network.outputs)
         for name, at in layout.places.items()
     ]
-    gaps = [_centred(words, at, font_size=12, font_style="italic") for at, words in layout.gaps]
+    gaps = [_centred(words, at, font_style="italic") for at, words in layout.gaps]
     ring = {"r": 7, "stroke": INK, "stroke_width": 1.3}
     entries.append((element("circle", fill="none", **{**ring, "stroke_width": 3}), "output"))
     if trace:
         entries.append((element("circle", fill=NETWORK, **ring), "active"))
     if any(unit.activation in THRESHOLDS for unit in network.units):
-        entries.append(("", "A unit marked ≥ T fires when its weighted sum reaches T."))
+        entries.append(("", "≥ T: fires when its weighted sum reaches T."))
     used = sorted({unit.activation for unit in network.units} & _SYMBOLS.keys())
     entries += [("", f"{_SYMBOLS[name]} is a {name} unit.") for name in used]
     if layout.gaps:
         entries.append(("", f"{_size(network)}."))
-    legend, bottom = labels.legend(sorted(entries, key=lambda e: not e[0]), layout.height)
+    legend, bottom = labels.legend(
+        sorted(entries, key=lambda e: not e[0]), layout.height, labels.DIAGRAM_WIDTH
+    )
     alternative = _alternative(network, trace)
-    return picture(labels.WIDTH, bottom + 4, alternative, connections, *nodes, *gaps, legend)
+    parts, zoom = (connections, *nodes, *gaps, legend), labels.WIDTH / labels.DIAGRAM_WIDTH
+    return picture(labels.DIAGRAM_WIDTH, bottom + 4, alternative, *parts, zoom=zoom)
 
 
 def _centred(words: str, at: complex, **style: str | float) -> str:
@@ -87,22 +96,26 @@ def _node(
     box = {"x": at.real - wide, "y": at.imag - tall, "width": 2 * wide, "height": 2 * tall}
     parts = [element("title", escape(tip)), element("rect", rx=tall if unit else 5, **box, **style)]
     if not layout.roomy:
-        room = int(2 * wide / (11.5 * labels.LETTER)) - 1
+        room = int(2 * wide / (13 * labels.LETTER) - 0.5)
         fits = len(f"{name} {first}") <= room
         words = f"{name} {first}" if fits else labels.clipped(name, room)
-        return element("g", *parts, _centred(words, at, fill=ink, font_size=11.5))
+        return element("g", *parts, _centred(words, at, fill=ink))
     equals = shown and (f" {shown[0]} {shown[1:]}" if shown[0] == "≈" else f" = {shown}")
     caption = labels.clipped(name, 12) + equals
     if unit is None and len(name) <= 5:
         first, caption = name, equals.strip()
     elif unit is None:
         first, caption = shown, labels.clipped(name, 11)
-    size = min(14, 1.85 * RADIUS / (labels.LETTER * max(len(first), 1)))
-    parts.append(_centred(first, at - 6j * bool(second), fill=ink, font_size=size, font_weight=600))
-    parts.append(_centred(second, at + 8j, fill=ink, font_size=10.5))
-    half = len(caption) * 12.5 * labels.LETTER / 2
-    below = complex(min(max(at.real, half + 2), labels.WIDTH - half - 2), at.imag + RADIUS + 11)
-    return element("g", *parts, _centred(caption, below, font_size=12.5))
+    if unit and len(first) > 4 and not second and first[0] in "≥>":
+        first, second = first[0], first[1:].strip()
+    size = 14 if len(first) <= 3 else 12.5
+    parts.append(_centred(first, at - 7j * bool(second), fill=ink, font_size=size, font_weight=600))
+    parts.append(_centred(second, at + 8j, fill=ink, font_size=12.5))
+    half = len(caption) * 13 * labels.LETTER / 2
+    below = complex(
+        min(max(at.real, half + 2), labels.DIAGRAM_WIDTH - half - 2), at.imag + RADIUS + 11
+    )
+    return element("g", *parts, _centred(caption, below))
 
 
 def _size(network: Network) -> str:
@@ -125,7 +138,10 @@ def _described(unit: Unit) -> str:
         test = "above" if unit.activation == "strict_step" else "at least"
         return f"{unit.name} fires when {total} is {test} {labels.number(-unit.bias)}{vetoes}."
     bias = labels.number(unit.bias)
-    return f"{unit.name} is a {unit.activation} unit on {total}, with bias {bias}{vetoes}."
+    rule = unit.activation + f" ({', '.join(map(labels.number, unit.parameters))})" * bool(
+        unit.parameters
+    )
+    return f"{unit.name} is a {rule} unit on {total}, with bias {bias}{vetoes}."
 
 
 def _alternative(network: Network, trace: exact.Trace | None) -> str:

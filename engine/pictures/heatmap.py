@@ -37,13 +37,9 @@ def draw(problem: Problem, network: Network | None, mark: Mark | None, compare: 
     title, levels, shades = _shading(problem, shown)
     parts, entries = [], []
     for level, (colour, opacity, words) in enumerate(shades):
-        if (cells := (levels == level).reshape(side, side)).any():
-            fill = {"fill": colour, "fill_opacity": opacity}
-            swatch = element("rect", x=-8, y=-8, width=16, height=16, **fill)
-            parts.append(_cells(chart, cells, colour, opacity))
-            entries.append(
-                (swatch + _hatch("M-8 0l8-8M-8 8l16-16M0 8l8-8") * (colour == WRONG), words)
-            )
+        if (filled := (levels == level).reshape(side, side)).any():
+            parts.append(cells(chart, filled, colour, opacity))
+            entries.append((swatch(colour, opacity), words))
     if (levels < 0).any():
         entries.append(("", "Blank parts are not judged."))
     parts.append(chart.frame(*axes))
@@ -59,7 +55,7 @@ def draw(problem: Problem, network: Network | None, mark: Mark | None, compare: 
         f"A map of {title}, for {axes[0]} from {figure(across[0])} to {figure(across[1])} "
         f"and {axes[1]} from {figure(up[0])} to {figure(up[1])}",
         *notes,
-        f"It shows values {'; '.join(words for swatch, words in entries if swatch) or 'nowhere'}",
+        f"It shows values {'; '.join(words for key, words in entries if key) or 'nowhere'}",
         *([f"Marked: {mark.legend}"] if mark else []),
     ]
     body = chart.tappable(*parts), heading, legend
@@ -111,13 +107,25 @@ def _by_value(values: Array, colour: str) -> tuple[np.ndarray, list[Shade]]:
     return np.where(known, np.searchsorted(bounds[:-1], values), -1), shades
 
 
-def _cells(chart: Chart, cells: np.ndarray, colour: str, opacity: float) -> str:
-    hatching = []
+def cells(chart: Chart, filled: np.ndarray, colour: str, opacity: float) -> str:
+    """Wrong cells are hatched as well as tinted."""
+    wide, tall = chart.width / filled.shape[1], chart.height / filled.shape[0]
+    hatching = ""
     if colour == WRONG:
-        strokes = (f"M{x} {y + 1}l1-1" for y, x in np.argwhere(cells).tolist() if (x + y) % 2 == 0)
-        hatching.append(_hatch("".join(strokes), len(cells) / chart.width))
-    return chart.cells(cells, *hatching, fill=colour, fill_opacity=opacity)
+        pitch = max(2, round(10 / wide))
+        strokes = (
+            f"M{chart.left + wide * x:.1f} {chart.top + tall * (y + 1):.1f}l{wide:.1f}-{tall:.1f}"
+            for y, x in np.argwhere(filled).tolist()
+            if (x + y) % pitch == 0
+        )
+        hatching = _hatch("".join(strokes))
+    return chart.cells(filled, fill=colour, fill_opacity=opacity) + hatching
 
 
-def _hatch(d: str, width: float = 1) -> str:
-    return element("path", d=d, stroke=INK, stroke_opacity=0.7, stroke_width=width)
+def swatch(colour: str, opacity: float) -> str:
+    square = element("rect", x=-8, y=-8, width=16, height=16, fill=colour, fill_opacity=opacity)
+    return square + _hatch("M-8 0l8-8M-8 8l16-16M0 8l8-8") * (colour == WRONG)
+
+
+def _hatch(d: str) -> str:
+    return element("path", d=d, stroke=INK, stroke_opacity=0.7, stroke_width=1)

@@ -8,6 +8,8 @@ from engine.model import numbers
 from engine.pictures.svg import element, text
 
 WIDTH = 420
+# A diagram is drawn at about a phone's width, so that its lettering keeps its size there.
+DIAGRAM_WIDTH = 330
 LETTER = 0.56  # a letter's usual width, as a share of the font size
 
 
@@ -32,13 +34,15 @@ def clipped(words: str, room: int) -> str:
     return f"{words[: max(1, room - 1 - tail)]}…{words[-tail:]}"
 
 
-def legend(entries: Sequence[tuple[str, str]], top: float) -> tuple[str, float]:
+def legend(
+    entries: Sequence[tuple[str, str]], top: float, room: float = WIDTH
+) -> tuple[str, float]:
     """The markup, and where it ends. An entry is a mark about (0, 0), up to 22 wide, and words."""
     parts, x, y = [], 8.0, top + 10
     for mark, words in entries:
         indent = 28 if mark else 0
         width = indent + len(words) * 13 * LETTER
-        if x + width > WIDTH and x > 8:
+        if x + width > room and x > 8:
             x, y = 8, y + 20
         parts.append(element("g", mark, transform=f"translate({x + 11:.0f} {y:.0f})"))
         parts.append(text(words, x + indent, y + 4.5))

@@ -4,12 +4,12 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from engine.model.network import Network
-from engine.pictures.labels import WIDTH
+from engine.pictures.labels import DIAGRAM_WIDTH as WIDTH
 
 RADIUS = 21
 _ROOMY = 6  # the most circles in a column
 _LONGEST_COLUMN = 32
-_LONGEST_ROW = 7
+_LONGEST_ROW = 6
 _MOST_ROWS = 22
 
 
@@ -61,12 +61,12 @@ def arrange(network: Network) -> Layout:
         ranks = {n: 0 for n in network.inputs if n in read} | ranks
     layers = _layers(ranks)
     widest = max(map(len, layers))
-    if len(layers) <= 5 and widest <= _ROOMY:
-        pitch = 108 if widest <= 3 and len(network.units) > 3 else 86
-        return _columns(layers, Layout(across=True, roomy=True), pitch, margin=44)
+    if len(layers) <= 4 and widest <= _ROOMY:
+        pitch = 108 if widest <= 3 and len(network.units) > 2 else 86
+        return _columns(layers, Layout(across=True, roomy=True), pitch, margin=30)
     if len(layers) <= 4:
-        layout = Layout(across=True, roomy=False, half_width=48 - 4 * len(layers), half_height=9)
-        return _columns(layers, layout, pitch=23, margin=layout.half_width + 5)
+        layout = Layout(across=True, roomy=False, half_width=56 - 7 * len(layers), half_height=10)
+        return _columns(layers, layout, pitch=24, margin=layout.half_width + 3)
     # In a deep network an input enters just above its first reader, not all the way up.
     first_read: dict[str, int] = {}
     for unit in sorted(network.units, key=lambda unit: -ranks[unit.name]):
@@ -86,7 +86,7 @@ def _columns(layers: list[list[str]], layout: Layout, pitch: float, margin: floa
     columns = [_abridged(layer, _LONGEST_COLUMN, 12) for layer in layers]
     tallest = max(map(len, columns))
     layout.height = pitch * tallest + (30 if layout.roomy else 14)
-    margin = max(margin, 100 if len(columns) == 2 and layout.roomy else 0)
+    margin = max(margin, 70 if len(columns) == 2 and layout.roomy else 0)
     for place, column in enumerate(columns):
         x = margin + (WIDTH - 2 * margin) * place / max(len(columns) - 1, 1)
         spacing = pitch if layout.roomy else min(pitch * tallest / len(column), 2.4 * pitch)
@@ -101,7 +101,7 @@ def _rows(layers: list[list[str]]) -> Layout:
     shown = [*layers[:9], [], *layers[-4:]] if left_out else layers
     rows = [_abridged(layer, _LONGEST_ROW, 5) for layer in shown]
     spacing = min(WIDTH / max(map(len, rows)), 125)
-    half_width = min(spacing / 2 - 3, 42)
+    half_width = min(spacing / 2 - 2, 46)
     layout = Layout(across=False, roomy=False, half_width=half_width, half_height=10)
     pitch = 64 if len(rows) < 9 else 48
     layout.height = pitch * (len(rows) - 1) + 56

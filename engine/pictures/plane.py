@@ -8,13 +8,14 @@ from zlib import crc32
 from flint import fmpq
 
 from engine.evaluate import exact, floats
+from engine.feedback.layers import is_large
 from engine.kinds.finding import Point
 from engine.kinds.region import window
 from engine.model import numbers
 from engine.model.errors import ProblemError, Undecided
 from engine.model.network import Network
 from engine.model.problem import Problem
-from engine.pictures import axes, number_line, shapes
+from engine.pictures import axes, class_map, number_line, shapes
 from engine.pictures.axes import Scale, figure
 from engine.pictures.labels import WIDTH, clipped, legend
 from engine.pictures.layers import Layer, Layers
@@ -46,6 +47,8 @@ def draw(
     *,
     compare: bool = True,
 ) -> Picture:
+    if problem.classes or (network and (is_large(network) or problem.by_largest(network))):
+        return class_map.draw(problem, network, witness, compare=compare)
     point = witness[-1] if witness else None
     shown: list[Layer] = ["target"] if network is None else ["network"]
     if network is not None and compare:

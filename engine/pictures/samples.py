@@ -49,8 +49,8 @@ def affordable(network: Network | None, most: int) -> int:
     """How many samples to take, so that the largest network is drawn in about a second."""
     if network is None:
         return most
-    by_units = 3 * floats.BLOCK // (len(network.units) + len(network.inputs))
-    return min(most, by_units, 100_000_000 // floats.size(network))
+    by_units = 3 * floats.BLOCK // (network.size + len(network.inputs))
+    return min(most, by_units, 100_000_000 // (network.connections + network.size))
 
 
 def take(

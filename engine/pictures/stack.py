@@ -9,7 +9,7 @@ from engine.pictures import labels
 from engine.pictures.svg import INK, NETWORK, TARGET, Picture, element, picture, text
 
 _PITCH, _THICK = 52, 20
-_MIDDLE, _WIDEST, _WORDS = 88, 164, 186
+_MIDDLE, _WIDEST, _WORDS = 56, 104, 116
 _MOST_LAYERS = 14
 
 
@@ -40,12 +40,13 @@ def draw(network: Network) -> Picture:
         else:
             parts.append(text("⋮", _MIDDLE, top + 15, text_anchor="middle"))
         line = top + (7 if details else 15)
-        parts.append(text(labels.clipped(title, 27), _WORDS, line, font_weight=600))
-        parts.append(text(labels.clipped(details, 32), _WORDS, line + 17, opacity=0.8))
+        parts.append(text(labels.clipped(title, 25), _WORDS, line, font_weight=600))
+        parts.append(text(labels.clipped(details, 30), _WORDS, line + 17, opacity=0.8))
     total = (
         f"{counted(network.size, 'unit')} and {counted(network.parameter_count, 'parameter')}"
         " in all."
     )
     legend, end = labels.legend([("", total)], _PITCH * len(rows) - 6)
     told = "; then ".join(f"{title} ({more})" if more else title for _, title, more in rows)
-    return picture(labels.WIDTH, end + 2, f"A network in layers: {told}. {total}", *parts, legend)
+    alternative, zoom = f"A network in layers: {told}. {total}", labels.WIDTH / labels.DIAGRAM_WIDTH
+    return picture(labels.DIAGRAM_WIDTH, end + 2, alternative, *parts, legend, zoom=zoom)

@@ -9,6 +9,11 @@ TARGET = "#2f8fd0"
 NETWORK = "#e69f00"
 WRONG = "#d55e00"
 RIGHT = "#009e73"
+# Past the first four these are Paul Tol's. A class also has its number or its own outline.
+CLASSES = (
+    TARGET, NETWORK, RIGHT, "#cc79a7", "#999933", "#aa4499", "#88ccee", "#888888", "#7766cc",
+    "#ddcc77",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -30,14 +35,17 @@ def text(words: str, x: float, y: float, **attributes: object) -> str:
     return element("text", escape(words), **{"x": x, "y": y, "fill": INK, **attributes})
 
 
-def picture(width: float, height: float, alternative: str, *children: str) -> Picture:
+def picture(
+    width: float, height: float, alternative: str, *children: str, zoom: float = 1
+) -> Picture:
+    """`zoom` enlarges it where there is room."""
     svg = element(
         "svg",
         element("title", escape(alternative)),
         *children,
         xmlns="http://www.w3.org/2000/svg",
         viewBox=f"0 0 {width:g} {height:g}",
-        width=width,
+        width=width * zoom,
         role="img",
         aria_label=alternative,
         font_family="system-ui, sans-serif",

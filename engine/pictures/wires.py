@@ -75,7 +75,7 @@ def draw(network: Network, layout: Layout) -> tuple[str, list[tuple[str, str]]]:
         legend.append(("", "Every connection takes one tick."))
     elif any(wire.signal.delay for wire in wires):
         late = (
-            (_pill("[−1]", 0j, NEUTRAL), "\u2002one tick late")
+            (_pill("[−1]", 0j, NEUTRAL), "\u2003one tick late")
             if labelled
             else (_square(0j), "delayed")
         )
@@ -126,7 +126,7 @@ def _blocked(curve: Curve, others: list[complex], layout: Layout) -> int:
     """How much of the curve runs over other nodes, or off the picture."""
     points = [curve.at(step / 12) for step in range(1, 12)]
     return sum(
-        not (4 < p.real < labels.WIDTH - 4 and 6 < p.imag < layout.height - 6)
+        not (4 < p.real < labels.DIAGRAM_WIDTH - 4 and 6 < p.imag < layout.height - 6)
         or any(
             abs((p - node).real) < layout.half_width + 6
             and -layout.half_height - 8
@@ -219,21 +219,22 @@ def _delay_marks(wires: list[Wire], curves: list[Curve]) -> str:
 
 
 def _pill_width(words: str) -> float:
-    return max(17, 7 + 6.2 * len(words))
+    """With room for the widest of the usual fonts, whose bold digits and minus are broad."""
+    return max(19, 10 + sum(5.8 if c in "./[]" else 11 if c in "−≈" else 9.1 for c in words))
 
 
 def _pill(words: str, at: complex, colour: str) -> str:
     width = _pill_width(words)
-    box = {"x": at.real - width / 2, "y": at.imag - 8.5, "width": width, "height": 17, "rx": 8.5}
-    lettering = {"fill": "#fff", "font_size": 12, "font_weight": 600, "text_anchor": "middle"}
-    return element("rect", fill=colour, **box) + text(words, at.real, at.imag + 4.2, **lettering)
+    box = {"x": at.real - width / 2, "y": at.imag - 9, "width": width, "height": 18, "rx": 9}
+    lettering = {"fill": "#fff", "font_size": 13, "font_weight": 600, "text_anchor": "middle"}
+    return element("rect", fill=colour, **box) + text(words, at.real, at.imag + 4.6, **lettering)
 
 
 def _labels(wires: list[Wire], curves: list[Curve], layout: Layout, clocked: bool) -> str:
     """Each label slides along its wire to where it covers least, and is least ambiguous."""
     boxes = [(node, layout.half_width, layout.half_height) for node in layout.places.values()]
     if layout.roomy:
-        boxes += [(node + 33j, 26, 7) for node in layout.places.values()]
+        boxes += [(node + 33j, 36, 7) for node in layout.places.values()]
     samples = [[curve.at(step / 10) for step in range(1, 10)] for curve in curves]
     parts = []
     for wire, own in zip(wires, samples, strict=True):
@@ -251,6 +252,6 @@ def _labels(wires: list[Wire], curves: list[Curve], layout: Layout, clocked: boo
             crossed = sum(abs(at - point) < 13 for point in crossings)
             costs.append(covered + 12 * crossed + abs(step - 5.6))
         at = own[1 + costs.index(min(costs))]
-        boxes.append((at, half, 8.5))
+        boxes.append((at, half, 9))
         parts.append(_pill(words, at, NEUTRAL if wire.weight is None else wire.colour))
     return "".join(parts)

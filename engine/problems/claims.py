@@ -54,7 +54,8 @@ def read(document: Document) -> Problem:
         ticks=document.ticks,
     )
     if traits.goal == "claim":
-        problem = problem.but(claim=targets.claim(document.claim, inputs + outputs))
+        claim = targets.claim(document.claim, inputs, outputs)
+        problem = problem.but(claim=claim, claim_text=" ".join(str(document.claim).split()))
     if problem.classes:
         _refuse_beside_classes(document, outputs)
     targets.examine(problem, trees.rounded)

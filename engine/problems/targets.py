@@ -63,15 +63,20 @@ class Definitions:
         return self._resolve(self._trees[key], (*keys, key), depth + 1)
 
 
-def claim(text: str | None, signals: Sequence[str]) -> Expression:
+def claim(text: str | None, inputs: Sequence[str], outputs: Sequence[str]) -> Expression:
     """A property's condition on its inputs and outputs."""
     if text is None:
         raise ProblemError("claim", 'This key is required, as in claim = "y1 < y2".')
-    tree = Definitions(signals, {"claim": text}, timed=False, known="an input or an output")[
-        "claim"
-    ]
+    tree = Definitions(
+        [*inputs, *outputs], {"claim": text}, timed=False, known="an input or an output"
+    )["claim"]
     if not _logical(tree):
         raise ProblemError("claim", "A claim is a condition, such as y1 < y2.")
+    nodes = list(expressions.walk(tree))
+    if any(isinstance(node, Polygon) and {*node.axes} & {*outputs} for node in nodes):
+        raise ProblemError("claim", "A polygon lies over inputs. State its sides as inequalities.")
+    if not any(isinstance(node, Name) and node.name in outputs for node in nodes):
+        raise ProblemError("claim", "It mentions no output, so it would not judge the network.")
     return tree
 
 
