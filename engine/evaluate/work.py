@@ -8,7 +8,7 @@ from flint import fmpq
 
 from engine.evaluate import exact
 from engine.model.activations import SMOOTH, THRESHOLDS
-from engine.model.budget import Budget
+from engine.model.budget import Budget, effort
 from engine.model.errors import Undecided
 from engine.model.network import Network
 from engine.model.problem import Problem
@@ -43,8 +43,7 @@ def network_steps(network: Network) -> int:
             bits += sum(q.bit_length() for q in {int(number.q) for number in numbers})
         bits += max((lengths.get(signal.name, 0) for signal in unit.weights), default=0)
         lengths[unit.name] = 0 if unit.activation in THRESHOLDS else bits
-        words = bits >> 6
-        steps += 3 + len(numbers) * (3 + words + words * words // 40) // 3
+        steps += 3 + len(numbers) * effort(bits)
         steps += _SMOOTH_STEPS * (unit.activation in SMOOTH) + len(unit.vetoes)
     return steps
 

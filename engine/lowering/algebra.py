@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 from flint import fmpq
 
 from engine.lowering.programs import SWITCHES, Atom, Form, Primitive, combine, constant
-from engine.model.budget import Budget
+from engine.model.budget import Budget, effort
 from engine.model.errors import Undecided
 from engine.model.numbers import HALF, ONE, ZERO
+from engine.model.shapes import Curve
 
 Monomials = Iterable[tuple[Sequence[int], fmpq]]  # each input's exponent, and the coefficient
 
@@ -40,7 +41,9 @@ class Algebra:
                 return constant(z.constant - z.constant.floor())
             case "log" if not z.terms and z.constant == 1:
                 return constant(0)
-            case _ if primitive in _AT_ZERO and not z.terms and not z.constant:
+            case Curve() if not z.terms and isinstance(value := primitive.exact(z.constant), fmpq):
+                return constant(value)
+            case str() if primitive in _AT_ZERO and not z.terms and not z.constant:
                 return constant(_AT_ZERO[primitive])
             case "log" if len(sums := _exponentials(z)) == 2 and sums[0][0] == sums[1][0] == 1:
                 return sums[0][1] + self.apply("softplus", sums[1][1] - sums[0][1])
@@ -69,10 +72,10 @@ class Algebra:
         return self._atom("step", z)
 
     def product(self, a: Form, b: Form) -> Form:
-        if not a.terms:
-            return b * a.constant
-        if not b.terms:
-            return a * b.constant
+        if not (a.terms and b.terms):
+            scaled = a * b.constant if a.terms else b * a.constant
+            self.budget.spend((4 + len(scaled.terms)) * effort(scaled.bits()))
+            return scaled
         if a.key() == b.key():
             return self.power(a, fmpq(2))
         return self._atom("product", a, b)

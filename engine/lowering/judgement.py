@@ -25,16 +25,26 @@ def reading(problem: Problem, output: Expression) -> Expression:
     return output if problem.cutoff is None else Apply("<=", (Number(problem.cutoff), output))
 
 
-def missed(problem: Problem, got: Iterable[Expression], wanted: Iterable[Expression]) -> Expression:
-    """True where some output is further from its target than the tolerance."""
-    misses = []
+def misses(
+    problem: Problem, got: Iterable[Expression], wanted: Iterable[Expression]
+) -> list[Expression]:
+    """For each output, true where it is further from its target than the tolerance."""
+    found: list[Expression] = []
+    limit = Number(problem.tolerance)
     for output, target in zip(got, wanted, strict=True):
         if problem.tolerance:
             error = Apply("+", (reading(problem, output), Apply("neg", (target,))))
-            misses.append(Apply("<", (Number(problem.tolerance), Apply("abs", (error,)))))
+            sides = (Apply("<", (limit, side)) for side in (error, Apply("neg", (error,))))
+            found.append(Apply("or", tuple(sides)))
         else:
-            misses.append(Apply("!=", (reading(problem, output), target)))
-    return Apply("or", tuple(misses)) if len(misses) > 1 else misses[0]
+            found.append(Apply("!=", (reading(problem, output), target)))
+    return found
+
+
+def missed(problem: Problem, got: Iterable[Expression], wanted: Iterable[Expression]) -> Expression:
+    """True where some output is wrong."""
+    found = misses(problem, got, wanted)
+    return Apply("or", tuple(found)) if len(found) > 1 else found[0]
 
 
 def stand_ins(role: str, count: int) -> list[Name]:

@@ -1,4 +1,7 @@
-"""Networks and targets in one shape: weighted sums (forms) of a few primitives (atoms)."""
+"""A network or a target as a graph of real functions, for the interval and polyhedral solvers.
+
+A form is a weighted sum of atoms, and an atom is one of a few primitive functions of some forms.
+"""
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
@@ -7,13 +10,15 @@ from typing import Literal
 from flint import fmpq
 
 from engine.model.numbers import ONE, ZERO
+from engine.model.shapes import Curve
 
-Primitive = Literal[
+# A curve that has no name here is a primitive too, of which solvers know only what its shape says.
+Primitive = Curve | Literal[
     "input", "step", "relu", "fraction", "if", "product", "power",
     "sigmoid", "softplus", "sin", "cos", "exp", "log",
 ]  # fmt: skip
 SWITCHES = frozenset({"step", "relu", "fraction", "if"})
-TRANSCENDENTAL = frozenset({"sigmoid", "softplus", "sin", "cos", "exp", "log"})
+ALGEBRAIC = SWITCHES | {"input", "product", "power"}
 
 
 @dataclass(eq=False, slots=True)
@@ -89,11 +94,6 @@ def combine(parts: Iterable[tuple[fmpq, Form]], total: fmpq = ZERO) -> Form:
         for atom, weight in form.terms.items():
             terms[atom] = terms[atom] + factor * weight if atom in terms else factor * weight
     return Form(total, {atom: weight for atom, weight in terms.items() if weight})
-
-
-def effort(bits: int) -> int:
-    """The steps that one operation costs on fractions this long."""
-    return 1 + bits // 128 + bits * bits // 2_000_000
 
 
 class Program:

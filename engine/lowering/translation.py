@@ -1,71 +1,111 @@
-"""Turns networks and expressions into forms."""
+"""Networks and expressions as the forms of a program."""
 
 import heapq
-from collections.abc import Sequence
-from functools import reduce
+from collections.abc import Iterable, Sequence
+from itertools import count
+from typing import assert_never
 
 from flint import fmpq
 
 from engine.lowering.algebra import Algebra
-from engine.lowering.programs import Atom, Form, combine, constant, effort
-from engine.model.activations import Activation
-from engine.model.budget import Budget
-from engine.model.errors import Undecided
-from engine.model.network import Network
+from engine.lowering.lowering import Function, Lookup, Lowering
+from engine.lowering.programs import Atom, Form, Primitive, combine, constant
+from engine.model.activations import CURVES, Activation
+from engine.model.budget import Budget, effort
+from engine.model.network import Network, Signal, Unit
 from engine.model.numbers import HALF, ONE, ZERO
-from engine.model.syntax import LOGIC, Apply, Expression, Name, Number, Operator, Polygon
+from engine.model.shapes import Curve
 
 _SHORT = 16  # terms in a linear unit that is written out wherever it is read
+# Targets can spell these too, so they have identities and series of their own.
+_NAMED: dict[Curve, Primitive] = {
+    CURVES["sigmoid"]: "sigmoid",
+    CURVES["softplus"]: "softplus",
+    CURVES["sin"]: "sin",
+}
 
 
-class Translator(Algebra):
+class Translator(Algebra, Lowering[Form]):
     def __init__(self, inputs: Sequence[str], budget: Budget) -> None:
         atoms = (Atom("input", (), axis) for axis in range(len(inputs)))
-        super().__init__([Form(ZERO, {atom: ONE}) for atom in atoms], budget)
-        self._named = dict(zip(inputs, self.inputs, strict=True))
+        Algebra.__init__(self, [Form(ZERO, {atom: ONE}) for atom in atoms], budget)
+        Lowering.__init__(self, budget)
+        self.named = dict(zip(map(Signal, inputs), self.inputs, strict=True))
+        self._stand_ins = count(-1, -1)
 
-    def network(self, network: Network) -> list[Form]:
-        signals = dict(self._named)
-        for unit in network.units:
-            parts = [(weight, signals[signal.name]) for signal, weight in unit.weights.items()]
-            total = combine(parts, unit.bias)
-            terms = sum(len(form.terms) + 1 for _, form in parts)
-            self.budget.spend((1 + terms) * effort(total.bits()))
-            if unit.activation != "linear":
-                total = self._activate(unit.activation, self._written_out(total))
-            if len(total.terms) > _SHORT:
-                # Copying it into each reader would make a running total quadratic in size.
-                stand_in = Atom("input", (total,), -len(signals))
-                total = Form(ZERO, {stand_in: ONE})
-            signals[unit.name] = total
-        return [self._written_out(signals[name]) for name in network.outputs]
+    def sum(self, parts: Sequence[tuple[fmpq, Form]], bias: fmpq = ZERO) -> Form:
+        total = combine(parts, bias)
+        terms = sum(len(form.terms) + 1 for _, form in parts)
+        self.budget.spend((1 + terms) * effort(total.bits()))
+        return total
 
-    def expression(self, expression: Expression) -> Form:
-        match expression:
-            case Number(value):
-                return constant(value)
-            case Name(name):
-                return self._named[name]
-            case Polygon():
-                return self._polygon(expression)
-            case Apply("if", (condition, then, otherwise)):
-                branches = self.expression(then), self.expression(otherwise)
-                return self.apply("if", self.condition(condition), *branches)
-        logical = expression.operator in ("and", "or", "not", "xor")
-        arguments = map(self.condition if logical else self.expression, expression.arguments)
-        result = self._operate(expression.operator, *arguments)
-        self.budget.spend((4 + len(result.terms)) * effort(result.bits()))
-        return result
+    def fixed(self, z: Form) -> fmpq | None:
+        return None if z.terms else z.constant
 
-    def condition(self, expression: Expression) -> Form:
-        """1 where the expression is true, and 0 elsewhere."""
-        form = self.expression(expression)
-        if isinstance(expression, Apply) and expression.operator in LOGIC:
-            return form
-        return 1 - self._is_zero(form)
+    def relu(self, z: Form) -> Form:
+        return self.apply("relu", z)
+
+    def curve(self, curve: Curve, z: Form) -> Form:
+        if curve is CURVES["tanh"]:
+            return self.apply("sigmoid", z * 2) * 2 - 1
+        return self.apply(_NAMED.get(curve, curve), z)
+
+    def function(self, operator: Function, *arguments: Form) -> Form:
+        a, b = arguments[0], arguments[-1]
+        match operator:
+            case "/":
+                return self.quotient(a, b)
+            case "%":
+                return self.product(b, self.apply("fraction", self.quotient(a, b)))
+            case "**" if not b.terms:
+                return self.power(a, b.constant)
+            case "**":
+                # A negative base has powers at whole exponents only, so they are left unknown.
+                power = self.apply("exp", self.product(b, self.apply("log", a)))
+                return self.apply("if", self.step(a), power, self.apply("log", constant(-1)))
+            case "sqrt":
+                return self.power(a, HALF)
+            case "exp" | "log" | "cos":
+                return self.apply(operator, a)
+        assert_never(operator)
+
+    def negative(self, z: Form) -> Form:
+        return -z
+
+    def negation(self, condition: Form) -> Form:
+        return 1 - condition
+
+    def larger(self, a: Form, b: Form) -> Form:
+        # The simpler one appears twice, which keeps a range such as that of max(exp(x), 1) tight.
+        simple, other = sorted((a, b), key=lambda form: (not form.affine, len(form.terms)))
+        return super().larger(simple, other)
+
+    def parity(self, conditions: Sequence[Form]) -> Form:
+        return self.apply("fraction", self.total(conditions) * HALF) * 2
+
+    def choose(self, condition: Form, then: Form, otherwise: Form) -> Form:
+        """Not a product, since the branch that is not taken may be undefined."""
+        return self.apply("if", condition, then, otherwise)
+
+    # Copying a long linear unit into each reader would make a running total quadratic in size. So
+    # it gets a stand-in, which is written out only where an activation or an output needs it.
+
+    def network(self, network: Network, inputs: Iterable[Form] | None = None) -> list[Form]:
+        return [self._written_out(output) for output in super().network(network, inputs)]
+
+    def unit(self, unit: Unit, lookup: Lookup[Form]) -> Form:
+        output = super().unit(unit, lookup)
+        if len(output.terms) <= _SHORT:
+            return output
+        return Form(ZERO, {Atom("input", (output,), next(self._stand_ins)): ONE})
+
+    def activate(self, activation: Activation, z: Form, parameters: Sequence[fmpq] = ()) -> Form:
+        if activation == "linear":
+            return z
+        return super().activate(activation, self._written_out(z), parameters)
 
     def _written_out(self, form: Form) -> Form:
-        """Without stand-ins for long sums, whose numbers are negative and fall as they are made."""
+        """Without stand-ins, whose numbers are negative and fall as they are made."""
         waiting = [(atom.number, atom) for atom in form.terms if atom.number < 0]
         if not waiting:
             return form
@@ -82,96 +122,3 @@ class Translator(Algebra):
                     heapq.heappush(waiting, (atom.number, atom))
                 terms[atom] = terms.get(atom, ZERO) + factor * weight
         return Form(total, {atom: weight for atom, weight in terms.items() if weight})
-
-    def _activate(self, activation: Activation, z: Form) -> Form:
-        match activation:
-            case "linear":
-                return z
-            case "strict_step":
-                return self._positive(z)
-            case "sign":
-                return self.step(z) * 2 - 1
-            case "abs":
-                return self.apply("relu", z) + self.apply("relu", -z)
-            case "tanh":
-                return self.apply("sigmoid", z * 2) * 2 - 1
-            case "step" | "relu" | "sigmoid" | "softplus" | "sin":
-                return self.apply(activation, z)
-        raise Undecided(f"No exact method handles {activation} units.")
-
-    def _operate(self, operator: Operator, *forms: Form) -> Form:
-        a, b = forms[0], forms[-1]
-        match operator:
-            case "+":
-                return _total(forms)
-            case "neg":
-                return -a
-            case "*":
-                return reduce(self.product, forms)
-            case "/":
-                return self.quotient(a, b)
-            case "%":
-                return self.product(b, self.apply("fraction", self.quotient(a, b)))
-            case "**" if not b.terms:
-                return self.power(a, b.constant)
-            case "**":
-                # A negative base has powers at whole exponents only, so they are left unknown.
-                power = self.apply("exp", self.product(b, self.apply("log", a)))
-                return self.apply("if", self.step(a), power, self.apply("log", constant(-1)))
-            case "sqrt":
-                return self.power(a, HALF)
-            case "<":
-                return self._positive(b - a)
-            case "<=":
-                return self.step(b - a)
-            case "==":
-                return self._is_zero(a - b)
-            case "!=":
-                return 1 - self._is_zero(a - b)
-            case "not":
-                return 1 - a
-            case "and":
-                return self._all(*forms)
-            case "or":
-                return self.step(_total(forms) - 1)
-            case "xor":
-                return self.apply("fraction", _total(forms) * HALF) * 2
-            case "max":
-                return reduce(self._larger, forms)
-            case "min":
-                return -reduce(self._larger, [-form for form in forms])
-            case "abs" | "tanh":
-                return self._activate(operator, a)
-        return self.apply(operator, *forms)
-
-    def _larger(self, a: Form, b: Form) -> Form:
-        # The simpler one appears twice, which keeps a range such as that of max(exp(x), 1) tight.
-        simple, other = sorted((a, b), key=lambda form: (not form.affine, len(form.terms)))
-        return simple + self.apply("relu", other - simple)
-
-    def _positive(self, z: Form) -> Form:
-        return 1 - self.step(-z)
-
-    def _is_zero(self, z: Form) -> Form:
-        return self._all(self.step(z), self.step(-z))
-
-    def _all(self, *conditions: Form) -> Form:
-        return self.step(_total(conditions) - len(conditions))
-
-    def _polygon(self, polygon: Polygon) -> Form:
-        """On an edge, or left of an odd number of the edges that span its height."""
-        x, y = (self._named[axis] for axis in polygon.axes)
-        corners = polygon.corners
-        crossings, edges = [], []
-        for (ax, ay), (bx, by) in zip(corners, corners[1:] + corners[:1], strict=True):
-            side = (y - ay) * (bx - ax) - (x - ax) * (by - ay)
-            spanned = self.step(y - min(ay, by)) - self.step(y - max(ay, by))
-            crossings.append(self._all(spanned, self._positive(side * (by - ay))))
-            along, start, end = (x, ax, bx) if ay == by else (y, ay, by)
-            between = self.step(along - min(start, end)), self.step(max(start, end) - along)
-            edges.append(self._all(self._is_zero(side), *between))
-        return self._operate("or", self._operate("xor", *crossings), *edges)
-
-
-def _total(forms: Sequence[Form]) -> Form:
-    return combine((fmpq(1), form) for form in forms)

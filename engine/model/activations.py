@@ -3,10 +3,10 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal, assert_never, get_args
+from typing import Literal, TypeVar, assert_never, get_args
 
 import numpy as np
-from flint import arb, fmpq
+from flint import arb, arb_series, fmpq
 
 from engine.model import elementary
 from engine.model.elementary import Array
@@ -28,6 +28,7 @@ Activation = Literal[
     "step", "strict_step", "sign", "linear", "relu", "abs", "sigmoid", "tanh", "softplus", "sin",
     "leaky_relu", "clip", "elu", "silu", "gelu", "gelu_tanh",
 ]  # fmt: skip
+Ball = TypeVar("Ball", arb, arb_series)
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,8 @@ def _row(activation: Activation) -> Row:
             )
         case "sigmoid":
             curve = Curve(
-                elementary.sigmoid,
+                exact=_sigmoid,
+                approximate=elementary.sigmoid,
                 range=(ZERO, ONE),
                 slopes=(0, 0.25),
                 curvature=(-0.0963, 0.0963),
@@ -88,10 +90,11 @@ def _row(activation: Activation) -> Row:
                 inverse=_logit,
                 mirror=Mirror(1, 0, -1),
             )
-            return _plain(_sigmoid, _float_sigmoid, curve)
+            return _plain(curve.exact, _float_sigmoid, curve)
         case "tanh":
             curve = Curve(
-                lambda z: 2 * elementary.sigmoid(2 * z) - 1,
+                exact=_through_zero(arb.tanh),
+                approximate=lambda z: 2 * elementary.sigmoid(2 * z) - 1,
                 range=(-ONE, ONE),
                 slopes=(0, 1),
                 curvature=(-0.77, 0.77),
@@ -99,10 +102,11 @@ def _row(activation: Activation) -> Row:
                 inverse=lambda level: _logit((1 + level) / 2) / 2,
                 mirror=Mirror(0, 0, -1),
             )
-            return _plain(_through_zero(arb.tanh), np.tanh, curve)
+            return _plain(curve.exact, np.tanh, curve)
         case "softplus":
             curve = Curve(
-                elementary.softplus,
+                exact=_softplus,
+                approximate=elementary.softplus,
                 range=(ZERO, None),
                 slopes=(0, 1),
                 curvature=(0, 0.25),
@@ -110,30 +114,33 @@ def _row(activation: Activation) -> Row:
                 inverse=lambda level: arb(level) + (-arb(-level).expm1()).log(),
                 mirror=Mirror(0, 1, 1),
             )
-            return _plain(_softplus, lambda z: np.logaddexp(0.0, z), curve)
+            return _plain(curve.exact, lambda z: np.logaddexp(0.0, z), curve)
         case "sin":
             curve = Curve(
-                elementary.sin,
+                exact=_through_zero(arb.sin),
+                approximate=elementary.sin,
                 range=(-ONE, ONE),
                 slopes=(-1, 1),
                 curvature=(-1, 1),
                 fade=(1, 0),
                 mirror=Mirror(0, 0, -1),
             )
-            return _plain(_through_zero(arb.sin), np.sin, curve)
+            return _plain(curve.exact, np.sin, curve)
         case "elu":
             curve = Curve(
-                lambda z: np.where(z >= 0, z, elementary.decay(z) - 1),
+                exact=_elu,
+                approximate=lambda z: np.where(z >= 0, z, elementary.decay(z) - 1),
                 range=(-ONE, None),
                 slopes=(0, 1),
                 curvature=(0, 1),
                 fade=(1, 1),
                 inverse=lambda level: level if level >= 0 else arb(level).log1p(),
             )
-            return _plain(_elu, lambda z: np.where(z >= 0, z, np.expm1(np.minimum(z, 0.0))), curve)
+            return _plain(curve.exact, lambda z: np.where(z >= 0, z, np.expm1(np.minimum(z, 0.0))), curve)
         case "silu":
             curve = Curve(
-                lambda z: z * elementary.sigmoid(z),
+                exact=lambda z: z * _sigmoid(z),
+                approximate=lambda z: z * elementary.sigmoid(z),
                 range=(fmpq(-278464542761073795110, 10**21), None),
                 slopes=(-0.0999, 1.0999),
                 curvature=(-0.037, 0.5),
@@ -141,31 +148,33 @@ def _row(activation: Activation) -> Row:
                 trough=_around(-1278464542761073795109),
                 mirror=Mirror(0, 1, 1),
             )
-            return _plain(lambda z: z * _sigmoid(z), lambda z: z * _float_sigmoid(z), curve)
+            return _plain(curve.exact, lambda z: z * _float_sigmoid(z), curve)
         case "gelu":
             curve = Curve(
-                _float_gelu,
+                exact=_through_zero(_gelu),
+                approximate=_float_gelu,
                 range=(fmpq(-169971207479903661694, 10**21), None),
                 slopes=(-0.129, 1.129),
                 curvature=(-0.108, 0.798),
                 fade=(13.5, 2),
                 trough=_around(-751791524693564457458),
+                series=_gelu,
                 mirror=Mirror(0, 1, 1),
             )
-            exact = _through_zero(lambda z: z * (-z / arb(2).sqrt()).erfc() / 2)
-            return _plain(exact, _float_gelu, curve)
+            return _plain(curve.exact, _float_gelu, curve)
         case "gelu_tanh":
             curve = Curve(
-                lambda z: z * elementary.sigmoid(_float_gelu_gate(z)),
+                exact=_through_zero(lambda z: z * _sigmoid(_gelu_gate(z))),
+                approximate=lambda z: z * elementary.sigmoid(_float_gelu_gate(z)),
                 range=(fmpq(-170040750571254050640, 10**21), None),
                 slopes=(-0.1291, 1.1291),
                 curvature=(-0.108, 0.798),
                 fade=(13.5, 2),
                 trough=_around(-752461422071016258488),
+                series=lambda z: z * _series_sigmoid(_gelu_gate(z)),
                 mirror=Mirror(0, 1, 1),
             )
-            exact = _through_zero(lambda z: z * _sigmoid(_gelu_gate(z)))
-            return _plain(exact, lambda z: z * _float_sigmoid(_float_gelu_gate(z)), curve)
+            return _plain(curve.exact, lambda z: z * _float_sigmoid(_float_gelu_gate(z)), curve)
     assert_never(activation)
 
 
@@ -210,9 +219,21 @@ def _elu(z: Value) -> Value:
     return z if z >= 0 else greatest(z, ZERO) + arb(least(z, ZERO)).expm1()
 
 
-def _gelu_gate(z: arb) -> arb:
+def _series_sigmoid(z: arb_series) -> arb_series:
+    negative = z[0].mid() < 0
+    small = (z if negative else -z).exp()
+    if not small[0] > -1:  # too wide a ball, by which flint would refuse to divide
+        return z * arb("nan")
+    return (small if negative else 1) / (1 + small)
+
+
+def _gelu(z: Ball) -> Ball:
+    return z * (z * -arb(HALF).sqrt()).erfc() / 2
+
+
+def _gelu_gate(z: Ball) -> Ball:
     """PyTorch's (1 + tanh(u)) / 2 is the sigmoid of this, which is 2u."""
-    return (8 / arb.pi()).sqrt() * (z + fmpq(44715, 10**6) * z * z * z)
+    return (z + z * z * z * arb(fmpq(44715, 10**6))) * (8 / arb.pi()).sqrt()
 
 
 def _float_gelu_gate(z: Array) -> Array:

@@ -7,6 +7,11 @@ FULL = 20_000_000
 QUICK = 200_000
 
 
+def effort(bits: int, *, whole: bool = False) -> int:
+    """The steps that one operation costs on numbers this long. Fractions pay for cancelling."""
+    return 1 + bits // (512 if whole else 128) + bits * bits // 800_000
+
+
 class Budget:
     __slots__ = ("left",)
 

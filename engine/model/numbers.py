@@ -2,7 +2,7 @@
 
 import math
 import threading
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from decimal import Decimal
 from typing import cast
@@ -10,6 +10,7 @@ from typing import cast
 from flint import arb, ctx, fmpq
 
 from engine.model import limits
+from engine.model.budget import Budget, effort
 
 Value = fmpq | arb
 
@@ -63,6 +64,28 @@ def least(*values: Value) -> Value:
 
 def greatest(*values: Value) -> Value:
     return -least(*(-value for value in values))
+
+
+def whole(values: Collection[fmpq], budget: Budget | None = None) -> tuple[list[int], int]:
+    """Rationals as whole numbers over their least common denominator, and that denominator."""
+    numerators = [int(value.p) for value in values if value.q == 1]
+    if len(numerators) == len(values):
+        return numerators, 1
+    pairs = [(int(value.p), int(value.q)) for value in values]
+    denominator = 1
+    for _, q in pairs:
+        if denominator % q:
+            denominator = math.lcm(denominator, q)
+            if budget:  # charged as it grows, since unrelated denominators multiply to a vast one
+                budget.spend(effort(denominator.bit_length(), whole=True))
+    if budget:
+        budget.spend(len(pairs) * effort(denominator.bit_length(), whole=True))
+    return [p * (denominator // q) for p, q in pairs], denominator
+
+
+def complexity(point: Iterable[fmpq]) -> int:
+    """Lower for points that are easier to read and to work by hand."""
+    return sum(x.p.bit_length() + 2 * x.q.bit_length() + (x.p < 0) for x in point)
 
 
 def nearest_float(value: fmpq) -> float:

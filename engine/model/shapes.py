@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from flint import fmpq
+from flint import arb_series, fmpq
 
 from engine.model import elementary, numbers
 from engine.model.elementary import Array, Bounds
@@ -37,7 +38,7 @@ class Polyline:
     slopes: tuple[fmpq, ...]
     start: fmpq = ZERO
 
-    @property
+    @cached_property
     def heights(self) -> list[fmpq]:
         """The value at each knot."""
         heights = [self.start]
@@ -62,7 +63,7 @@ class Mirror(NamedTuple):
     sign: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Curve:
     """A function with a continuous derivative, whose values are irrational.
 
@@ -70,6 +71,7 @@ class Curve:
     With a `trough`, it falls from 0 until some point between those two numbers, and then rises.
     """
 
+    exact: Callable[[Value], Value]
     approximate: Callable[[Array], Array]  # to within `elementary.ERROR + elementary.DRIFT * |z|`
     range: Range
     slopes: tuple[float, float]  # bounds on the derivative
@@ -79,6 +81,8 @@ class Curve:
     inverse: Callable[[fmpq], Value] | None = None
     trough: tuple[fmpq, fmpq] | None = None
     mirror: Mirror | None = None
+    # The function on a power series, for Taylor's theorem. Without it only ranges are used.
+    series: Callable[[arb_series], arb_series] | None = None
 
     @property
     def steepest(self) -> float:

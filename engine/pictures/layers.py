@@ -20,7 +20,7 @@ from engine.model.numbers import HALF
 from engine.model.problem import Problem
 from engine.model.syntax import Expression
 from engine.solvers.planar.cells import Bounds, Cell
-from engine.solvers.planar.circuit import NodeSum, NotStraight, PlanarCircuit, negation
+from engine.solvers.planar.circuit import NodeSum, NotStraight, PlanarCircuit
 from engine.solvers.planar.splitting import split
 
 Layer = Literal["target", "network", "wrong", "ignored"]
@@ -99,7 +99,7 @@ class Layers:
     def _condition(self, layer: Layer, circuit: PlanarCircuit) -> NodeSum:
         problem = self._problem
         if layer == "ignored":
-            return {} if problem.where is None else negation(circuit.condition(problem.where))
+            return {} if problem.where is None else circuit.negation(circuit.condition(problem.where))
         if layer == "target":
             return circuit.at_least(circuit.expression(self.target), HALF)
         assert self._network is not None

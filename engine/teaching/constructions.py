@@ -17,8 +17,8 @@ from engine.model.network import Network, Signal, Unit
 from engine.model.numbers import ONE, ZERO
 from engine.model.problem import Problem
 from engine.model.syntax import Apply, Expression, Polygon
-from engine.solvers.planar.cells import Line
-from engine.solvers.planar.convex import convex_pieces
+from engine.lowering.convex import Line
+from engine.lowering.convex import convex_pieces
 
 MOST_INPUTS = 12
 

@@ -110,7 +110,7 @@ def _doubtful(
     target = problem.target[problem.outputs[output]]
     got, conditions, boundary = circuit.network(network)[output], [], None
     with suppress(NotStraight):
-        conditions.append(circuit.nonzero(circuit.minus(got, circuit.expression(target))))
+        conditions.append(circuit.misses(problem, [got], [circuit.expression(target)])[0])
         boundary = Boundary(problem, target, budget)
     if problem.where is not None:
         with suppress(NotStraight):

@@ -11,10 +11,10 @@ from engine.evaluate import floats
 from engine.evaluate.floats import Array
 from engine.kinds.finding import Point
 from engine.kinds.region.outcome import Area, Outcome, Thin
-from engine.model.budget import Budget
+from engine.model.budget import Budget, effort
 from engine.model.errors import Undecided
 from engine.model.network import Network
-from engine.model.numbers import ZERO
+from engine.model.numbers import ZERO, complexity
 from engine.model.problem import Problem
 from engine.model.syntax import Expression
 from engine.solvers.planar import cells
@@ -75,8 +75,7 @@ def domain(problem: Problem, bounds: dict[str, cells.Bounds] | None = None) -> C
 def wrong_sums(problem: Problem, network: Network, circuit: PlanarCircuit) -> list[NodeSum]:
     """For each output, 1 where `where` holds and it differs from its target."""
     expected = [circuit.expression(target) for target in problem.target.values()]
-    pairs = zip(circuit.network(network), expected, strict=True)
-    differences = [circuit.nonzero(circuit.minus(got, wanted)) for got, wanted in pairs]
+    differences = circuit.misses(problem, circuit.network(network), expected)
     if problem.where is None:
         return differences
     judged = circuit.condition(problem.where)
@@ -129,7 +128,7 @@ class Boundary:
     def _within(self, cell: Cell, lines: list[Line]) -> Cell | None:
         each = cell.cost()
         for line in lines:
-            self._budget.spend(each * cells.cost(line[2].bit_length()))
+            self._budget.spend(each * effort(line[2].bit_length(), whole=True))
             part = cell.clip(line)
             if part is None:
                 return None
@@ -170,5 +169,5 @@ def _surroundings(problem: Problem) -> dict[str, cells.Bounds]:
 def _witness(problem: Problem, failing: list[list[Cell]]) -> Point:
     widest = next(found for found in reversed(failing) if found)
     count = max(1, CANDIDATES * 8 // max(8, *(cell.cost() for cell in widest)))
-    point = min((cell.simplest() for cell in widest[:count]), key=cells.complexity)
+    point = min((cell.simplest() for cell in widest[:count]), key=complexity)
     return dict(zip(problem.inputs, point, strict=False))

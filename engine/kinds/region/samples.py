@@ -17,7 +17,7 @@ from engine.model.budget import Budget
 from engine.model.network import Network
 from engine.model.problem import Problem
 from engine.model.syntax import Expression
-from engine.solvers.planar.cells import complexity
+from engine.model.numbers import complexity
 from engine.solvers.planar.circuit import NotStraight
 from engine.solvers.planar.splitting import split
 

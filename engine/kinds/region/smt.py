@@ -5,6 +5,7 @@ from itertools import cycle, product
 
 from flint import fmpq
 
+from engine.lowering import judgement
 from engine.evaluate.work import attempt
 from engine.kinds.finding import Point
 from engine.kinds.region.confirmation import Confirmer, line_drawers
@@ -34,8 +35,7 @@ def decide(problem: Problem, network: Network, confirmer: Confirmer, budget: Bud
 
 
 def differences(problem: Problem, network: Network) -> list[Expression]:
-    pairs = zip(network.outputs, problem.target.values(), strict=True)
-    return [Apply("!=", (Name(unit), target)) for unit, target in pairs]
+    return judgement.misses(problem, map(Name, network.outputs), problem.target.values())
 
 
 def _failing(

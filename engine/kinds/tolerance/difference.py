@@ -9,6 +9,10 @@ from engine.model.budget import Budget
 from engine.model.network import Network
 from engine.model.numbers import HALF, ONE
 from engine.model.problem import Problem
+from engine.model.shapes import Curve, Mirror
+from engine.model.activations import CURVES
+
+_RAMP_AND_BUMP = Mirror(0, 1, 1)  # f(z) = relu(z) + f(-|z|)
 
 
 class Difference(Translator):
@@ -28,13 +32,24 @@ class Difference(Translator):
         z = arguments[0]
         if primitive == "relu" and z.straight and z.leads_negative and len(z.terms) <= 64:
             return super().apply("relu", -z) + z
-        if primitive == "softplus" and self._unbounded:
+        ramped = primitive == "softplus" or (
+            isinstance(primitive, Curve) and primitive.mirror == _RAMP_AND_BUMP
+        )
+        if ramped and self._unbounded:
             # A ramp and a bounded bump, since only exact terms can cancel at infinity.
             ramp = self.apply("relu", z)
-            return ramp + super().apply("softplus", -(ramp + self.apply("relu", -z)))
-        if primitive == "softplus" and z.leads_negative:
-            return super().apply("softplus", -z) + z
+            return ramp + super().apply(primitive, -(ramp + self.apply("relu", -z)))
+        if ramped and z.leads_negative:
+            return super().apply(primitive, -z) + z
         return super().apply(primitive, *arguments, exponent=exponent)
+
+    def curve(self, curve: Curve, z: Form) -> Form:
+        """A curve that a target can spell out is spelt the same way, so that the two cancel."""
+        if curve is CURVES["elu"]:
+            return self.relu(z) + self.apply("exp", -self.relu(-z)) - 1
+        if curve is CURVES["silu"] and not self._unbounded:
+            return self.product(z, self.apply("sigmoid", z))
+        return super().curve(curve, z)
 
     def product(self, a: Form, b: Form) -> Form:
         if beats := waves.product(a, b, self):

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from flint import fmpq
 
+from engine.lowering import judgement
 from engine.evaluate import exact, floats
 from engine.kinds.tolerance import search
 from engine.kinds.tolerance.difference import Difference
@@ -177,11 +178,5 @@ class Portfolio:
             self._cover_fully()
 
     def _failure(self) -> Expression:
-        problem, gaps = self._problem, []
-        for unit, target in zip(self._network.outputs, problem.target.values(), strict=True):
-            got: Expression = Name(unit)
-            if problem.cutoff is not None:
-                got = Apply("<=", (Number(problem.cutoff), got))
-            for above, below in ((got, target), (target, got)):
-                gaps.append(Apply("<", (Apply("+", (below, Number(problem.tolerance))), above)))
-        return Apply("or", tuple(gaps))
+        outputs = map(Name, self._network.outputs)
+        return judgement.missed(self._problem, outputs, self._problem.target.values())

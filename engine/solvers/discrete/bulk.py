@@ -12,10 +12,11 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.model.activations import CURVES
-from engine.model.budget import Budget
+from engine.model.shapes import Curve
+from typing import assert_never
+from engine.model.budget import Budget, effort
 from engine.model.elementary import DRIFT, ERROR, Array
-from engine.solvers.discrete.circuit import Circuit, Gate
+from engine.solvers.discrete.circuit import Circuit, Gate, GateKind
 
 EXACT = 2**53
 ROUNDING = 2.0**-52
@@ -33,7 +34,7 @@ class Unsuitable(Exception):
 class _Stage:
     """Gates of one kind that read only earlier stages, evaluated by one matrix product."""
 
-    kind: str
+    kind: GateKind
     exact: bool
     gates: list[Gate]
     lines: slice
@@ -114,8 +115,12 @@ class Bulk:
                 np.square(z, out=out)
             elif stage.kind == "linear":
                 out[:] = z
+            elif isinstance(stage.kind, Curve):
+                out[:] = stage.kind.approximate(z * stage.column)
+            elif stage.kind == "input" or stage.kind == "opaque":
+                raise Unsuitable
             else:
-                out[:] = CURVES[stage.kind].approximate(z * stage.column)
+                assert_never(stage.kind)
         return table[self.root], doubt
 
     def _refined(self, stage: _Stage, z: Array, sources: Array) -> Array:
@@ -161,7 +166,7 @@ class Bulk:
             return True
         return gate.kind != "step" and max(self._reach(gate), gate.high) < EXACT
 
-    def _add_stage(self, kind: str, exact: bool, numbers: list[int]) -> None:
+    def _add_stage(self, kind: GateKind, exact: bool, numbers: list[int]) -> None:
         if kind == "opaque" or (kind == "mod" and not exact):
             raise Unsuitable
         gates = [self.circuit.gates[number] for number in numbers]
@@ -184,7 +189,7 @@ class Bulk:
             self._prepare_exact(stage, numbers, sources)
         else:
             self._prepare_bounded(stage, numbers, sources)
-        passes = {"mod": 30, **dict.fromkeys(CURVES, 60)}.get(kind, 5)
+        passes = 60 if isinstance(kind, Curve) else 30 if kind == "mod" else 5
         self.steps_a_row += len(gates) * _steps(len(sources), passes)
         self.overhead += 3 * passes
         self.stages.append(stage)
@@ -212,8 +217,7 @@ class Bulk:
         """Divide each sum by its reach, so that it lies in [-1, 1] and cannot overflow."""
         units = [*(self.units[source] for source in sources), 1]
         reaches = [self._reach(gate) for gate in stage.gates]
-        words = max(reaches).bit_length() >> 6
-        self.budget.spend(len(reaches) * len(units) * (words + words * words // 100))
+        self.budget.spend(2 * len(reaches) * len(units) * (effort(max(reaches).bit_length()) - 1))
         try:
             matrix = np.array(
                 [
@@ -221,7 +225,7 @@ class Bulk:
                     for row, reach in zip(stage.weights, reaches, strict=True)
                 ]
             )
-            smooth = stage.kind in CURVES
+            smooth = isinstance(stage.kind, Curve)
             gains = [r / g.divisor for r, g in zip(reaches, stage.gates, strict=True) if smooth]
         except OverflowError:
             raise Unsuitable from None
@@ -232,9 +236,9 @@ class Bulk:
             errors, reaches = errors * (2 + errors) + 2 * ROUNDING, [r * r for r in reaches]
         elif stage.kind == "step":
             errors, reaches = np.zeros(len(numbers)), [1] * len(numbers)
-        elif smooth:
+        elif isinstance(stage.kind, Curve):
             stage.column = np.array(gains)[:, None]
-            errors = (errors * max(1, CURVES[stage.kind].steepest) + 3 * DRIFT) * gains + ERROR
+            errors = (errors * max(1, stage.kind.steepest) + 3 * DRIFT) * gains + ERROR
             reaches = [1] * len(numbers)
         if not (errors < 0.5).all():
             raise Unsuitable

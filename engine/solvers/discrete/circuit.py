@@ -4,21 +4,28 @@ Each gate applies one function to a whole-number weighted sum of earlier gates. 
 equal gates are stored once, so whatever a network shares with its target cancels.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import IntEnum
-from math import gcd, lcm
-from typing import NamedTuple
+from math import ceil, gcd, lcm
+from typing import Literal, NamedTuple, assert_never
 
 from flint import fmpq
 
-from engine.model.activations import CURVES
+from functools import reduce
+from engine.model.activations import shape
+from engine.model.shapes import Curve, Polyline
+from engine.lowering.lowering import Function, Lowering
+from engine.model.budget import effort
 from engine.model.budget import Budget
 from engine.model.errors import Undecided
 
 # A sum of fewer terms can have all its rows listed.
 _WORTH_ROUNDING = 25
+_HIGHEST_POWER = 8
+_ABS = shape("abs")
 
 Terms = tuple[tuple[int, int], ...]  # (gate, weight), in the order of the gates
+GateKind = Curve | Literal["input", "step", "mod", "linear", "relu", "abs", "square", "opaque"]
 
 
 class Grade(IntEnum):
@@ -58,7 +65,7 @@ class Gate(NamedTuple):
     `divisor` is the modulus of a `mod` gate, and divides the argument of a smooth one.
     """
 
-    kind: str
+    kind: GateKind
     sum: int
     slope: int
     offset: int
@@ -70,13 +77,13 @@ class Gate(NamedTuple):
     level: int
 
 
-class Circuit:
+class Circuit(Lowering[GateSum]):
     def __init__(self, budget: Budget) -> None:
-        self.budget = budget
+        super().__init__(budget)
         self.gates: list[Gate] = []
         self.sums: list[StoredSum] = []
         self.inputs: list[int] = []
-        self._gate_numbers: dict[tuple[str, int, int, int, int], int] = {}
+        self._gate_numbers: dict[tuple[GateKind, int, int, int, int], int] = {}
         self._sum_numbers: dict[Terms, int] = {}
 
     def input(self, low: int, high: int, scale: int = 1) -> GateSum:
@@ -85,8 +92,7 @@ class Circuit:
         self.gates.append(Gate("input", -1, 1, 0, 1, low, high, True, Grade.PLAIN, 0))
         return GateSum({self.inputs[-1]: 1}, 0, scale)
 
-    def mix(self, parts: Iterable[tuple[fmpq | int, GateSum]], bias: fmpq | int = 0) -> GateSum:
-        """The weighted sum of some forms, plus `bias`."""
+    def sum(self, parts: Iterable[tuple[fmpq | int, GateSum]], bias: fmpq | int = 0) -> GateSum:
         scale, count, bits, scaled = int(bias.denominator), 4, 0, []
         for weight, form in parts:
             top, bottom = int(weight.numerator), int(weight.denominator) * form.scale
@@ -108,10 +114,12 @@ class Circuit:
             terms = {gate: weight for gate, weight in terms.items() if weight}
         return GateSum(terms, constant, scale)
 
-    def step(self, form: GateSum) -> GateSum:
-        """1 where `form` is at least 0."""
-        number, slope = self._sum(form)
-        total, offset = self.sums[number], form.constant
+    def fixed(self, z: GateSum) -> fmpq | None:
+        return None if z.terms else fmpq(z.constant, z.scale)
+
+    def step(self, z: GateSum) -> GateSum:
+        number, slope = self._sum(z)
+        total, offset = self.sums[number], z.constant
         if not total.whole:
             return GateSum({self._gate("step", number, slope, offset, 1, 0, 1): 1})
         # A whole sum lets every comparison be spelt `sum >= least`, or the complement of that.
@@ -124,13 +132,28 @@ class Circuit:
             fires = self.step(simpler)
         else:
             fires = GateSum({self._gate("step", number, 1, -least, 1, 0, 1): 1})
-        return fires if slope > 0 else complement(fires)
+        return fires if slope > 0 else self.negation(fires)
 
-    def strict_step(self, form: GateSum) -> GateSum:
-        return complement(self.step(negative(form)))
+    def relu(self, z: GateSum) -> GateSum:
+        return self._apply_gate("relu", z)
 
-    def apply(self, kind: str, form: GateSum) -> GateSum:
-        """`linear`, `relu`, `abs`, `square` or a smooth activation of `form`."""
+    def curve(self, curve: Curve, z: GateSum) -> GateSum:
+        return self._apply_gate(curve, z)
+
+    def polyline(self, shape: Polyline, z: GateSum) -> GateSum:
+        return self._apply_gate("abs", z) if shape is _ABS else super().polyline(shape, z)
+
+    def function(self, operator: Function, *arguments: GateSum) -> GateSum:
+        first, last = arguments[0], self.fixed(arguments[-1])
+        if operator == "%" and last:
+            return self._modulo(first, last)
+        if operator == "**" and last and last.q == 1 and 0 < last <= _HIGHEST_POWER:
+            return reduce(self.product, [first] * int(last.p))
+        return self.opaque(arguments)
+
+    def _apply_gate(
+        self, kind: Curve | Literal["linear", "relu", "abs", "square"], form: GateSum
+    ) -> GateSum:
         number, slope = self._sum(form)
         common = gcd(slope, form.constant, form.scale)
         slope, offset, scale = slope // common, form.constant // common, form.scale // common
@@ -144,17 +167,17 @@ class Circuit:
             low, high = 0, size
         elif kind == "square":
             low, high, scale = 0, size * size, scale * scale
-        elif kind != "linear":
-            if kind not in CURVES:
-                raise Undecided(f"No exact method handles {kind} units.")
-            floor, ceiling = CURVES[kind].range
-            reach = 2 * (size // scale + 2)
+        elif isinstance(kind, Curve):
+            floor, ceiling = kind.range
+            reach = ceil(kind.steepest) * (size // scale + 1) + 1  # no curve passes 1 at 0
             low = -reach if floor is None else int(floor.floor())
             high = reach if ceiling is None else int(ceiling.ceil())
             divisor, scale = scale, 1
+        elif kind != "linear":
+            assert_never(kind)
         return GateSum({self._gate(kind, number, slope, offset, divisor, low, high): 1}, 0, scale)
 
-    def modulo(self, form: GateSum, modulus: fmpq | int) -> GateSum:
+    def _modulo(self, form: GateSum, modulus: fmpq | int) -> GateSum:
         if modulus <= 0 or not all(self.gates[gate].whole for gate in form.terms):
             return self.opaque([form])
         divisor, parts = int(modulus.numerator) * form.scale, int(modulus.denominator)
@@ -169,38 +192,42 @@ class Circuit:
         seen = {self._opaque_gate(argument): 1 for argument in arguments}
         return GateSum({self._opaque_gate(GateSum(seen)): 1})
 
-    def times(self, a: GateSum, b: GateSum) -> GateSum:
+    def product(self, a: GateSum, b: GateSum) -> GateSum:
         for one, other in ((a, b), (b, a)):
             if not one.terms:
-                return self.mix([(fmpq(one.constant, one.scale), other)])
+                return self.sum([(fmpq(one.constant, one.scale), other)])
         if self.boolean(a) and self.boolean(b):
-            return self.all([a, b])
+            return self.every([a, b])
         if Grade.OPAQUE in (self.grade(a), self.grade(b)):
             return self.opaque([a, b])
         for switch, other in ((a, b), (b, a)):
             if self.boolean(switch):
                 low, high = self.bounds(other)
-                kept = self.apply("relu", self.mix([(1, other), (high - low, switch)], -high))
-                return self.mix([(1, kept), (low, switch)])
+                kept = self._apply_gate("relu", self.sum([(1, other), (high - low, switch)], -high))
+                return self.sum([(1, kept), (low, switch)])
         if self._whole_between(a, -1, 1) and self._whole_between(b, -1, 1):
             # Squares would lengthen with every factor of a product such as the ±1 parity.
-            sizes = [self.apply("abs", self.mix([(1, a), (sign, b)])) for sign in (1, -1)]
-            same, opposite = (self.step(self.mix([(1, size)], -2)) for size in sizes)
-            return self.mix([(1, same), (-1, opposite)])
-        plus, minus = (self.apply("square", self.mix([(1, a), (sign, b)])) for sign in (1, -1))
-        return self.mix([(fmpq(1, 4), plus), (fmpq(-1, 4), minus)])
+            sizes = [self._apply_gate("abs", self.sum([(1, a), (sign, b)])) for sign in (1, -1)]
+            same, opposite = (self.step(self.sum([(1, size)], -2)) for size in sizes)
+            return self.sum([(1, same), (-1, opposite)])
+        plus, minus = (self._apply_gate("square", self.sum([(1, a), (sign, b)])) for sign in (1, -1))
+        return self.sum([(fmpq(1, 4), plus), (fmpq(-1, 4), minus)])
 
-    def truth(self, form: GateSum) -> GateSum:
-        """1 where `form` is not 0."""
-        if self.boolean(form):
-            return form
-        return self.any([self.strict_step(form), complement(self.step(form))])
+    def negative(self, z: GateSum) -> GateSum:
+        return GateSum({gate: -weight for gate, weight in z.terms.items()}, -z.constant, z.scale)
 
-    def all(self, truths: list[GateSum]) -> GateSum:
-        return self.step(self.mix(((1, truth) for truth in truths), -len(truths)))
+    def negation(self, condition: GateSum) -> GateSum:
+        terms = {gate: -weight for gate, weight in condition.terms.items()}
+        return GateSum(terms, 1 - condition.constant)
 
-    def any(self, truths: list[GateSum]) -> GateSum:
-        return self.step(self.mix(((1, truth) for truth in truths), -1))
+    def nonzero(self, z: GateSum) -> GateSum:
+        return z if self.boolean(z) else super().nonzero(z)
+
+    def count(self, conditions: Sequence[GateSum], least: int) -> GateSum:
+        return self.step(self.sum([(1, condition) for condition in conditions], -least))
+
+    def parity(self, conditions: Sequence[GateSum]) -> GateSum:
+        return self._modulo(self.sum([(1, condition) for condition in conditions]), 2)
 
     def bounds(self, form: GateSum) -> tuple[fmpq, fmpq]:
         number, slope = self._sum(form)
@@ -216,7 +243,7 @@ class Circuit:
 
     def root(self, form: GateSum) -> int:
         """A gate that holds `form * form.scale`."""
-        return next(iter(self.apply("linear", form._replace(scale=1)).terms))
+        return next(iter(self._apply_gate("linear", form._replace(scale=1)).terms))
 
     def cone(self, root: int) -> list[int]:
         """The gates on which `root` depends, in order and ending with itself."""
@@ -286,12 +313,12 @@ class Circuit:
         return number, slope
 
     def _gate(
-        self, kind: str, sum_: int, slope: int, offset: int, divisor: int, low: int, high: int
+        self, kind: GateKind, sum_: int, slope: int, offset: int, divisor: int, low: int, high: int
     ) -> int:
         key = (kind, sum_, slope, offset, divisor)
         number = self._gate_numbers.get(key)
         if number is None:
-            total, own = self.sums[sum_], _GRADES.get(kind, Grade.PLAIN)
+            total, own = self.sums[sum_], _grade(kind)
             whole = kind == "step" or (total.whole and not own)
             self.budget.spend(30)
             number = self._gate_numbers[key] = len(self.gates)
@@ -304,21 +331,10 @@ class Circuit:
 
     def _charge(self, operations: int, bits: int) -> None:
         """Long numbers pay for their memory, and for the quadratic time of a division."""
-        words = bits >> 6
-        self.budget.spend(operations * (2 + words + words * words // 100))
+        self.budget.spend(2 * operations * effort(bits))
 
 
-_GRADES = {
-    **dict.fromkeys(CURVES, Grade.SMOOTH),
-    "opaque": Grade.OPAQUE,
-}
-
-
-def negative(form: GateSum) -> GateSum:
-    return GateSum(
-        {gate: -weight for gate, weight in form.terms.items()}, -form.constant, form.scale
-    )
-
-
-def complement(truth: GateSum) -> GateSum:
-    return GateSum({gate: -weight for gate, weight in truth.terms.items()}, 1 - truth.constant)
+def _grade(kind: GateKind) -> Grade:
+    if isinstance(kind, Curve):
+        return Grade.SMOOTH
+    return Grade.OPAQUE if kind == "opaque" else Grade.PLAIN

@@ -8,10 +8,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import gcd
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
-from engine.model.budget import Budget
+from engine.model.budget import Budget, effort
 from engine.model.errors import Undecided
+from engine.model.shapes import Curve
 from engine.solvers.discrete.circuit import Circuit, Gate
 
 # The most machine words that one layer of the diagram may hold; two layers live at a time.
@@ -80,14 +81,14 @@ def groups(
     schedule = _Schedule(circuit, root)
     constants = schedule.ready()
     programs = [schedule.program(number) for number in order]
-    words = schedule.bits >> 6
+    words, each = schedule.bits >> 6, 4 * effort(schedule.bits)
     most_states = LAYER_WORDS // (30 + len(circuit.inputs) // 30 + schedule.size * (5 + words))
     places = {gate: place for place, gate in enumerate(reversed(circuit.inputs))}
     unread = len(values) ** (len(circuit.inputs) - len(order))
     layer = {_run(constants, [0] * schedule.size, 0): (unread, 0)}
     for number, program in zip(order, programs, strict=True):
         operations = sum(2 + len(additions) for _, _, additions, _ in program)
-        work = 2 + (operations * (4 + words + words * words // 50) + schedule.size) // 16
+        work = 2 + (operations * each + schedule.size) // 16
         budget.spend(len(layer) * len(values) * work)
         stride = len(values) ** places[number]
         following: dict[tuple[int, ...], tuple[int, int]] = {}
@@ -125,6 +126,10 @@ def _run(program: list[Instruction], slots: list[int], value: int) -> tuple[int,
                 value = abs(value)
             elif kind == "square":
                 value *= value
+            elif kind == "input" or kind == "opaque" or isinstance(kind, Curve):
+                raise ValueError("Only a gate on whole numbers can be scheduled.")
+            elif kind != "linear":
+                assert_never(kind)
         for addition in additions:
             total = slots[addition.slot] + addition.weight * value
             if addition.bounds:

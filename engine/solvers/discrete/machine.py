@@ -17,7 +17,7 @@ from engine.language.equations import write_signal
 from engine.lowering import judgement
 from engine.model import numbers
 from engine.model.activations import activate
-from engine.model.budget import Budget
+from engine.model.budget import Budget, effort
 from engine.model.errors import Undecided
 from engine.model.network import Network, Signal, Unit
 from engine.model.numbers import ONE, ZERO, Value
@@ -185,10 +185,8 @@ class ProductMachine:
         self, compute: Callable[[list[Value]], Value], codes: State, steps: int, judging: bool
     ) -> int:
         values = [self.values[code] for code in codes]
-        words = (
-            sum(value.height_bits() if isinstance(value, fmpq) else 512 for value in values) >> 6
-        )
-        self.budget.spend(steps * (1 + words // 4 + words * words // 200))
+        bits = sum(value.height_bits() if isinstance(value, fmpq) else 512 for value in values)
+        self.budget.spend(steps * effort(bits, whole=True))
         self.remember(20 + len(codes))
         try:
             return self._code(compute(values))

@@ -4,22 +4,26 @@ A range is unbounded wherever its function may be undefined, unless the caller a
 points where it is defined. No end is ever NaN.
 """
 
+from typing import assert_never
+
 import numpy as np
 from flint import fmpq
 
+from engine.model.shapes import Curve
 from engine.evaluate import floats
 from engine.evaluate.floats import Array
 from engine.lowering.programs import Atom, Form, Program
 from engine.model import elementary
 from engine.model.budget import Budget
 from engine.model.elementary import TINY, Bounds
-from engine.solvers.planar.cells import whole
+from engine.model.numbers import whole
 
 _ROUNDING = 2.0**-51
 _EXACT_BELOW = 2**53
 _MAX_WHOLE_POWER = 64
 # What an atom costs beside one term of a sum.
 _EFFORT = {"sigmoid": 30, "softplus": 60, "exp": 25, "log": 30, "sin": 40, "cos": 40, "power": 8}
+_CURVE_EFFORT = 50
 
 
 class Enclosure:
@@ -38,7 +42,7 @@ class Enclosure:
                 self._grids[atom] = grid
         self._root = self._plan(form)
         self._effort = self.program.connections + sum(
-            _EFFORT.get(atom.primitive, 4) for atom in self.program.atoms
+            _CURVE_EFFORT if isinstance(atom.primitive, Curve) else _EFFORT.get(atom.primitive, 4) for atom in self.program.atoms
         )
 
     def over(self, low: Array, high: Array, *, where_defined: bool = False) -> Bounds:
@@ -159,7 +163,13 @@ def _range(atom: Atom, argument: Bounds, *others: Bounds) -> Bounds:
             return elementary.exp(low)[0], elementary.exp(high)[1]
         case "log":
             return _unless((low < 0) | (high <= 0), elementary.log(low)[0], elementary.log(high)[1])
-    return elementary.wave(low, high, {"sin": 0.0, "cos": 0.25}[atom.primitive])
+        case "sin" | "cos":
+            return elementary.wave(low, high, 0.25 if atom.primitive == "cos" else 0.0)
+        case Curve():
+            return atom.primitive.over(low, high)
+        case "input":
+            raise ValueError("An input's range is a side of the box.")
+    assert_never(atom.primitive)
 
 
 def _unless(undefined: np.ndarray, low: Array, high: Array) -> Bounds:

@@ -1,15 +1,17 @@
 """Certified ranges over a box. Ends are fractions, so that a tie stays a tie, or infinite."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, assert_never
 
 from flint import arb, fmpq
 
 from engine.lowering.algebra import rational_power
-from engine.lowering.programs import Atom, Form, Program, effort
+from engine.lowering.programs import Atom, Form, Program
+from engine.model.budget import effort
 from engine.model import numbers
 from engine.model.budget import Budget
 from engine.model.numbers import HALF, ONE, ZERO
+from engine.model.shapes import Curve
 
 
 class Infinity:
@@ -62,6 +64,7 @@ ANYTHING: Interval = (BELOW, ABOVE)  # also the range of what may be undefined
 
 _LARGEST = arb(2) ** 8192
 _TWO = fmpq(2)
+_CURVE_STEPS = 30
 
 
 class Ranges:
@@ -71,6 +74,7 @@ class Ranges:
         self.atoms: dict[Atom, Interval] = {}
         self.arguments: dict[Atom, Interval] = {}  # of each atom's first argument
         self.jumps = False  # whether any atom may be discontinuous in the box
+        self._bits, self._budget = bits, budget
         self._tiny = _TWO ** (-2 * bits)
         self._longest = 8 * bits
         budget.spend((10 + 8 * len(program.atoms) + 2 * program.connections) * effort(bits))
@@ -118,14 +122,39 @@ class Ranges:
                 return _increasing(self._softplus, low, high, (ZERO, ABOVE))
             case "exp":
                 return _increasing(self._exp, low, high, (ZERO, ABOVE))
-            case "log" if high > 0:
+            case "log":
+                if not high > 0:
+                    return ANYTHING
                 start = low if low > 0 else BELOW
                 return _increasing(lambda z: self._ends(arb(z).log()), start, high, ANYTHING)
             case "sin":
                 return self._wave(arb.sin, HALF, low, high)
             case "cos":
                 return self._wave(arb.cos, ZERO, low, high)
-        return ANYTHING
+            case Curve():
+                return self._curve(atom.primitive, low, high)
+            case "input":
+                raise ValueError("An input's range is a side of the box.")
+        assert_never(atom.primitive)
+
+    def _curve(self, curve: Curve, low: End, high: End) -> Interval:
+        floor, ceiling = curve.range
+        limits = BELOW if floor is None else floor, ABOVE if ceiling is None else ceiling
+
+        def at(z: fmpq) -> Interval:
+            self._budget.spend(_CURVE_STEPS * effort(self._bits))
+            value = curve.exact(z)
+            least, most = (value, value) if isinstance(value, fmpq) else self._ends(value)
+            return max(least, limits[0]), min(most, limits[1])
+
+        if curve.inverse or low == high or (curve.trough and low >= curve.trough[1]):
+            return _increasing(at, low, high, limits)
+        if not curve.trough:
+            return limits
+        start = ZERO if low is BELOW else at(low)[1]
+        if high <= curve.trough[0]:
+            return at(high)[0], start
+        return limits[0], limits[1] if high is ABOVE else max(start, at(high)[1])
 
     def _sigmoid(self, z: fmpq) -> Interval:
         # The gap to the nearer limit keeps its digits however saturated the unit is.

@@ -3,6 +3,7 @@
 import numpy as np
 from flint import fmpq
 
+from engine.model.numbers import float_towards
 from engine.evaluate import floats
 from engine.evaluate.floats import Array
 from engine.lowering.programs import Form, Program
@@ -36,7 +37,4 @@ def _end(value: float) -> End:
 
 
 def _rounded(end: End, towards: float) -> float:
-    if not isinstance(end, fmpq):
-        return towards
-    nearest = floats.number(end)
-    return nearest if fraction(nearest) == end else float(np.nextafter(nearest, towards))
+    return float_towards(end, towards) if isinstance(end, fmpq) else towards

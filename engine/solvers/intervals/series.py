@@ -8,6 +8,7 @@ from functools import lru_cache, reduce
 
 from flint import arb, arb_series, fmpq
 
+from engine.model.shapes import Curve
 from engine.lowering.programs import Atom
 from engine.model import numbers
 from engine.model.numbers import ONE
@@ -32,13 +33,22 @@ def expand(atom: Atom, z: arb, u: arb_series, order: int) -> Expansion:
             return z.exp(), (u.exp() - 1) * z.exp()
         case "log":
             return z.log(), (u * (1 / z) + 1).log()
+        case "power":
+            return _binomial(z, u, atom.exponent, order)
+        case Curve(series=function) if function:
+            value, *rest = function(u + z).coeffs() or [arb(0)]
+            return value, arb_series([0, *rest], prec=u.prec)
+    raise ValueError(f"{atom.primitive} has no series.")
+
+
+def _binomial(z: arb, u: arb_series, exponent: fmpq, order: int) -> Expansion:
     coefficients, binomial = [], ONE
     for degree in range(1, order + 1):
-        binomial = binomial * (atom.exponent - degree + 1) / degree
+        binomial = binomial * (exponent - degree + 1) / degree
         if not binomial:
             break
-        coefficients.append(_power(z, atom.exponent - degree) * binomial)
-    return _power(z, atom.exponent), _horner(coefficients, u)
+        coefficients.append(_power(z, exponent - degree) * binomial)
+    return _power(z, exponent), _horner(coefficients, u)
 
 
 def softplus(z: arb) -> arb:

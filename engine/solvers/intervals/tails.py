@@ -7,7 +7,8 @@ from math import factorial
 
 from flint import fmpq
 
-from engine.lowering.programs import Atom, Form, Program, effort
+from engine.lowering.programs import Atom, Form, Program
+from engine.model.budget import effort
 from engine.model import numbers
 from engine.model.budget import Budget
 from engine.model.numbers import ONE, ZERO

@@ -12,10 +12,11 @@ from typing import NamedTuple
 from flint import fmpq
 
 from engine.model.budget import Budget
-from engine.model.numbers import simplest_between
+from engine.model.numbers import complexity, simplest_between
+from engine.lowering.convex import Line, between
+from engine.model.budget import effort
 
 Corner = tuple[int, int, int]
-Line = tuple[int, int, int]
 Bounds = tuple[fmpq, fmpq]
 
 
@@ -68,7 +69,8 @@ class Cell(NamedTuple):
     def cost(self) -> int:
         """The steps that clipping it is charged."""
         x, y, w = self.corners[0]
-        return (4 + len(self.corners) // 2) * cost((abs(x) | abs(y) | w).bit_length())
+        bits = (abs(x) | abs(y) | w).bit_length()
+        return (4 + len(self.corners) // 2) * effort(bits, whole=True)
 
     @property
     def bounded(self) -> bool:
@@ -153,16 +155,6 @@ def box(*bounds: Bounds | None) -> Cell:
     return cell
 
 
-def between(axis: int, low: fmpq | None, high: fmpq | None) -> list[Line]:
-    """The half-planes that keep one coordinate within bounds."""
-    lines = []
-    for sign, end in ((1, low), (-1, high)):
-        if end is not None:
-            slope, offset = sign * int(end.q), -sign * int(end.p)
-            lines.append((0, slope, offset) if axis else (slope, 0, offset))
-    return lines
-
-
 def through(start: Corner, end: Corner) -> Line:
     """The half-plane to the left of the way from `start` to `end`."""
     (x, y, w), (u, v, t) = start, end
@@ -171,32 +163,6 @@ def through(start: Corner, end: Corner) -> Line:
 
 def opposite(line: Line) -> Line:
     return (-line[0], -line[1], -line[2])
-
-
-def whole(values: Collection[fmpq], budget: Budget) -> tuple[list[int], int]:
-    """Rationals as whole numbers over their least common denominator."""
-    numerators = [int(value.p) for value in values if value.q == 1]
-    if len(numerators) == len(values):
-        return numerators, 1
-    pairs = [(int(value.p), int(value.q)) for value in values]
-    denominator = 1
-    for _, q in pairs:
-        if denominator % q:
-            # Charged as it grows, since many unrelated denominators multiply to a vast number.
-            denominator = lcm(denominator, q)
-            budget.spend(cost(denominator.bit_length()))
-    budget.spend(len(pairs) * cost(denominator.bit_length()))
-    return [p * (denominator // q) for p, q in pairs], denominator
-
-
-def complexity(point: Iterable[fmpq]) -> int:
-    """Lower for points that are easier to read and to work by hand."""
-    return sum(abs(int(v.p)).bit_length() + 2 * int(v.q).bit_length() for v in point)
-
-
-def cost(bits: int) -> int:
-    """The steps that one operation on numbers of this size is charged."""
-    return 1 + bits // 500 + (bits // 700) ** 2
 
 
 def simplest(low: fmpq | None, high: fmpq | None) -> fmpq:

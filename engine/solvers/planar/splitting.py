@@ -6,8 +6,10 @@ from flint import fmpq
 
 from engine.model.budget import Budget
 from engine.model.errors import Undecided
-from engine.solvers.planar.cells import Cell, Corner, Line, cost, opposite, whole
-from engine.solvers.planar.circuit import ONE, Node, NodeSum, PlanarCircuit, X, Y
+from engine.solvers.planar.cells import Cell, Corner, Line, opposite
+from engine.model.budget import effort
+from engine.model.numbers import whole
+from engine.solvers.planar.circuit import CONSTANT, Node, NodeSum, PlanarCircuit, X, Y
 
 Affine = tuple[fmpq, fmpq, fmpq]  # a*x + b*y + c
 
@@ -64,8 +66,8 @@ class _Wiring:
             self.nodes.append(Node("gate", tuple(zip(z, weights, strict=True))))
             self.denominators.append(denominator)
         self.kinds = [node.kind for node in self.nodes]
-        self.cost = cost(max(circuit.bits))
-        self.cut_cost = cost(2 * max(circuit.bits))  # a corner is as long as two lines
+        self.cost = effort(max(circuit.bits), whole=True)
+        self.cut_cost = effort(2 * max(circuit.bits), whole=True)  # a corner is as long as two lines
         self.turn = 0
         # A weight of 0 marks the wire that controls a gate.
         self.readers: list[list[tuple[int, int]]] = [[] for _ in self.nodes]
@@ -99,8 +101,8 @@ class _Wiring:
         _, terms, control = self.nodes[number]
         self.budget.spend(2 + len(terms))
         a = b = low = high = loose = 0
-        for source, weight in terms if control == ONE else (*terms, (control, 0)):
-            if source == ONE:
+        for source, weight in terms if control == CONSTANT else (*terms, (control, 0)):
+            if source == CONSTANT:
                 low, high = low + weight, high + weight
             elif source == X:
                 a = weight

@@ -8,7 +8,8 @@ from itertools import count
 from flint import fmpq
 
 from engine.evaluate import floats
-from engine.lowering.programs import Atom, Form, Program, effort
+from engine.lowering.programs import Atom, Form, Program
+from engine.model.budget import effort
 from engine.model import numbers
 from engine.model.budget import Budget
 from engine.model.errors import Undecided

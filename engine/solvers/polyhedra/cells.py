@@ -7,7 +7,8 @@ from operator import mul
 
 from flint import fmpq
 
-from engine.lowering.programs import effort
+from engine.model.numbers import whole
+from engine.model.budget import effort
 from engine.model.budget import Budget
 from engine.solvers.intervals.intervals import ABOVE, BELOW, Box, Interval
 from engine.solvers.polyhedra.piecewise import inside
@@ -88,7 +89,7 @@ class Cell:
         return tuple(point)
 
     def contains(self, point: Coordinates, *, closure: bool = False) -> bool:
-        vector, wall = whole((fmpq(1), *point)), self.walls
+        vector, wall = tuple(whole((fmpq(1), *point))[0]), self.walls
         while wall:
             plane, is_open, wall = wall
             if _dot(plane, vector) < (is_open and not closure):
@@ -169,12 +170,6 @@ def spanning(box: Box, budget: Budget, opened: tuple[bool, bool] = (False, False
                     raise ValueError("The box is empty.")
                 cell = clipped
     return cell
-
-
-def whole(values: Sequence[fmpq]) -> Vector:
-    """Whole numbers in the same proportions and with the same signs."""
-    scale = lcm(*(int(value.q) for value in values))
-    return tuple(int(value.p) * (scale // int(value.q)) for value in values)
 
 
 def _across(axis: int, at: fmpq, dimension: int) -> Vector:

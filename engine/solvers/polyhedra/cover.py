@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from engine.lowering.algebra import Algebra
-from engine.lowering.programs import SWITCHES, TRANSCENDENTAL, Form, Program
+from engine.lowering.programs import ALGEBRAIC, SWITCHES, Form, Program
 from engine.model.budget import Budget
 from engine.model.errors import Undecided
 from engine.solvers.intervals import symmetry
@@ -59,7 +59,7 @@ class Cover:
     def _all_work(self, split: bool) -> Iterator[bool]:
         program = Program(self._roots)
         primitives = {atom.primitive for atom in program.atoms}
-        only_smooth = primitives & TRANSCENDENTAL and not primitives & SWITCHES
+        only_smooth = not primitives <= ALGEBRAIC and not primitives & SWITCHES
         for box in symmetry.edges(program, self._domain):
             bounded = sum(high is not ABOVE and low != high for low, high in box)
             few = len(box) <= _MOST_INPUTS and bounded <= _MOST_BOUNDED_INPUTS

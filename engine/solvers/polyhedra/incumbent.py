@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from flint import fmpq
 
-from engine.lowering.programs import effort
+from engine.model.budget import effort
 from engine.model.budget import Budget
-from engine.model.numbers import HALF
+from engine.model.numbers import HALF, complexity
 from engine.solvers.intervals.intervals import End, Interval
 from engine.solvers.polyhedra.cells import Coordinates
 
@@ -46,7 +46,7 @@ class Incumbent:
             self.high = bound
 
     def offer(self, point: Coordinates) -> None:
-        if self.witness is None or height(point) < height(self.witness):
+        if self.witness is None or complexity(point) < complexity(self.witness):
             self.witness = point
 
     def approach(
@@ -59,8 +59,3 @@ class Incumbent:
             if abs(error(*path(t))) > self.tolerance:
                 self.offer(path(t))
             t *= t
-
-
-def height(point: Coordinates) -> int:
-    """How long a point is to write."""
-    return sum(x.p.bit_length() + 2 * x.q.bit_length() + (x.p < 0) for x in point)

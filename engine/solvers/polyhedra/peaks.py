@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from flint import arb, arb_poly, fmpq, fmpq_mat, fmpq_mpoly, fmpq_poly
 
-from engine.lowering.programs import effort
+from engine.model.budget import effort
 from engine.model import numbers
 from engine.model.budget import Budget
 from engine.solvers.intervals.intervals import ABOVE, BELOW, End, ends, magnitude, simplest

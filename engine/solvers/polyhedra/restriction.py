@@ -3,7 +3,8 @@
 from collections.abc import Collection, Sequence
 
 from engine.lowering.algebra import Algebra, Monomials
-from engine.lowering.programs import Atom, Form, Program, combine, effort
+from engine.lowering.programs import Atom, Form, Program, combine
+from engine.model.budget import effort
 from engine.model.numbers import ONE, ZERO
 
 

@@ -4,7 +4,7 @@ from typing import cast
 
 from flint import acb, arb, fmpq, fmpq_poly
 
-from engine.lowering.programs import effort
+from engine.model.budget import effort
 from engine.model import numbers
 from engine.model.budget import Budget
 from engine.solvers.intervals.intervals import ABOVE, BELOW, End

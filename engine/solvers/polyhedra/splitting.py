@@ -5,7 +5,9 @@ from itertools import count
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
-from engine.lowering.programs import Atom, Form, Program, effort, is_modest_power
+from engine.model import numbers
+from engine.lowering.programs import Atom, Form, Program, is_modest_power
+from engine.model.budget import effort
 from engine.model.budget import Budget
 from engine.model.numbers import ONE, ZERO
 from engine.solvers.polyhedra import cells
@@ -108,7 +110,7 @@ class Splitting:
         # Numbers grow from layer to layer, so later sums are charged for the longest so far.
         self._effort = max(self._effort, effort(max(map(fmpq.height_bits, coefficients))))
         self._budget.spend(3 * len(coefficients) * self._effort)
-        return cells.whole(coefficients)
+        return tuple(numbers.whole(coefficients)[0])
 
     def _teeth(self, z: fmpq_mpoly, cell: Cell) -> Iterator[tuple[Cell, Value]]:
         slopes = self._plane(z)[1:]

@@ -11,7 +11,9 @@ from typing import NamedTuple
 
 from flint import arb, arb_series, ctx, fmpq
 
-from engine.lowering.programs import Atom, Form, Program, effort
+from engine.model.shapes import Curve
+from engine.lowering.programs import Atom, Form, Program
+from engine.model.budget import effort
 from engine.model import numbers
 from engine.model.budget import Budget
 from engine.model.numbers import ONE, ZERO
@@ -26,6 +28,7 @@ ctx.cap = max(ctx.cap, 256)
 _ORDERS = {1: series.HIGHEST_ORDER, 2: 5, 3: 3, 4: 2, 5: 2}  # by the number of inputs that vary
 _MOST_INPUTS = 100
 _SHARP = 8  # a sum that spans more than this leaves a sigmoid's or a sine's series useless
+_SHARP_CURVE = 1
 _UNIT = arb(0, 1)
 _POSITIVE_UNIT = arb(0.5, 0.5)
 
@@ -173,6 +176,8 @@ class Taylor:
             case "power" | "log" if bounded and (0 < high < 8 * low or 8 * high < low < 0):
                 return None
             case "product":
+                return None
+            case Curve(series=expand) if expand and high - low <= _SHARP_CURVE:
                 return None
         self._smooth = False
         if atom.primitive == "relu" and bounded:

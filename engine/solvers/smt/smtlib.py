@@ -4,48 +4,44 @@ Names in the text are generated here, so nothing that a user typed reaches the s
 """
 
 from collections import defaultdict
-from collections.abc import Mapping
-from functools import reduce
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from flint import fmpq
 
 from engine.language.equations import write_signal
-from engine.model.activations import Activation
+from engine.lowering.lowering import Function, Lookup, Lowering
 from engine.model.budget import Budget
 from engine.model.errors import Undecided
 from engine.model.network import Network
-from engine.model.syntax import Apply, Expression, Name, Number, Polygon
-from engine.solvers.planar.cells import Line
-from engine.solvers.planar.convex import convex_pieces
+from engine.model.numbers import ZERO
+from engine.model.shapes import Curve, Polyline
+from engine.model.syntax import Expression
 
-Symbols = Mapping[str, str]
+Symbols = Mapping[str, str]  # for each signal, as equations spell it
 
 MAX_POWER = 16
 
-_ACTIVATIONS: dict[Activation, str] = {
-    "step": "(ite (>= {} 0.0) 1.0 0.0)",
-    "strict_step": "(ite (> {} 0.0) 1.0 0.0)",
-    "sign": "(ite (>= {} 0.0) 1.0 (- 1.0))",
-    "linear": "{}",
-    "relu": "(let ((z {})) (ite (>= z 0.0) z 0.0))",
-    "abs": "(let ((z {})) (ite (>= z 0.0) z (- z)))",
-}
-_PAIRWISE = {
-    "min": "(let ((p {}) (q {})) (ite (<= p q) p q))",
-    "max": "(let ((p {}) (q {})) (ite (>= p q) p q))",
-    "%": "(let ((p {}) (q {})) (- p (* q (to_real (to_int (/ p q))))))",
-    "/": "(/ {} {})",
-}
-_COMPARISONS = {"<": "<", "<=": "<=", "==": "=", "!=": "distinct"}
-_CONNECTIVES = {"and": "and true", "or": "or false", "xor": "xor false", "not": "not"}
+
+class Term(NamedTuple):
+    """A real term. z3 does far better when conditions stay formulas, so they keep that too."""
+
+    text: str
+    formula: str | None = None
+    value: fmpq | None = None  # if it is a constant
+
+    def __str__(self) -> str:
+        return self.text
 
 
-class Script:
+class Script(Lowering[Term]):
+    """Where an operation needs a term twice, `let` names it, so that the text stays short."""
+
     def __init__(self, budget: Budget) -> None:
+        super().__init__(budget)
         self.lines: list[str] = []
         self.linear = True
         self.effort = 1  # the steps that one count of z3's stands for
-        self._budget = budget
 
     def variable(self, symbol: str) -> str:
         self.lines.append(f"(declare-const {symbol} Real)")
@@ -54,21 +50,12 @@ class Script:
     def require(self, formula: str) -> None:
         self.lines.append(f"(assert {formula})")
 
-    def network(self, network: Network, inputs: Symbols) -> Symbols:
+    def units(self, network: Network, inputs: Symbols) -> Symbols:
         """Define every unit, and return the symbols of inputs and units."""
         symbols = dict(inputs)
         for index, unit in enumerate(network.units):
-            if unit.activation not in _ACTIVATIONS:
-                raise Undecided(f"The solver cannot reason about {unit.activation} units.")
-            self._budget.spend(20 * (1 + len(unit.weights)))
-            terms = (f"(* {number(w)} {symbols[write_signal(s)]})" for s, w in unit.weights.items())
-            value = _ACTIVATIONS[unit.activation].format(
-                f"(+ {number(unit.bias)} {' '.join(terms)})"
-            )
-            for veto in unit.vetoes:
-                value = f"(ite (= {symbols[write_signal(veto)]} 0.0) {value} 0.0)"
+            self.lines.append(f"(define-fun u{index} () Real {self.unit(unit, _lookup(symbols))})")
             symbols[unit.name] = f"u{index}"
-            self.lines.append(f"(define-fun u{index} () Real {value})")
         # z3 counts an operation as one however long its numbers, and dense layers lengthen them.
         sizes = [w.height_bits() for unit in network.units for w in unit.weights.values()]
         bits = sum(sizes) // max(1, len(sizes))
@@ -76,56 +63,76 @@ class Script:
         return symbols
 
     def formula(self, expression: Expression, symbols: Symbols) -> str:
-        if isinstance(expression, Polygon):
-            x, y = (symbols[axis] for axis in expression.axes)
-            pieces = (
-                " ".join(_half_plane(line, x, y) for line in lines)
-                for lines in convex_pieces(expression, self._budget)
-            )
-            return f"(or {' '.join(f'(and {piece})' for piece in pieces)})"
-        if isinstance(expression, Apply) and expression.operator in _COMPARISONS:
-            left, right = (self.term(side, symbols) for side in expression.arguments)
-            return f"({_COMPARISONS[expression.operator]} {left} {right})"
-        if isinstance(expression, Apply) and expression.operator in _CONNECTIVES:
-            parts = " ".join(self.formula(part, symbols) for part in expression.arguments)
-            return f"({_CONNECTIVES[expression.operator]} {parts})"
-        return f"(distinct {self.term(expression, symbols)} 0.0)"
+        return _formula(self.condition(expression, _lookup(symbols)))
 
     def term(self, expression: Expression, symbols: Symbols) -> str:
-        self._budget.spend(10)
-        if isinstance(expression, Number):
-            return number(expression.value)
-        if isinstance(expression, Name):
-            return symbols[expression.name]
-        if isinstance(expression, Polygon) or expression.operator in _COMPARISONS | _CONNECTIVES:
-            return f"(ite {self.formula(expression, symbols)} 1.0 0.0)"
-        operator, arguments = expression.operator, expression.arguments
-        if operator == "if":
-            then, otherwise = (self.term(branch, symbols) for branch in arguments[1:])
-            return f"(ite {self.formula(arguments[0], symbols)} {then} {otherwise})"
-        parts = [self.term(argument, symbols) for argument in arguments]
-        varying = [not isinstance(argument, Number) for argument in arguments]
-        if operator == "*":
-            self.linear &= sum(varying) <= 1
-        elif operator in ("/", "%"):
-            self.linear &= not varying[1]
-        match operator, arguments[-1]:
-            case "+" | "*", _:
-                return f"({operator} {' '.join(parts)})"
-            case "neg", _:
-                return f"(- {parts[0]})"
-            case "abs", _:
-                return _ACTIVATIONS["abs"].format(parts[0])
-            case "min" | "max" | "/" | "%", _:
-                return reduce(_PAIRWISE[operator].format, parts)
-            case "sqrt", _:
-                self.linear = False
-                return f"(^ {parts[0]} 0.5)"
-            case "**", Number(power) if power.q == 1 and abs(power) <= MAX_POWER:
-                self.linear &= power in (0, 1)
-                product = f"(let ((z {parts[0]})) (* 1.0{' z' * abs(int(power.p))}))"
-                return product if power >= 0 else f"(/ 1.0 {product})"
+        return self.expression(expression, _lookup(symbols)).text
+
+    def sum(self, parts: Sequence[tuple[fmpq, Term]], bias: fmpq = ZERO) -> Term:
+        self.budget.spend(10 + 20 * len(parts))
+        if not parts:
+            return Term(number(bias), value=bias)
+        terms = [z.text if weight == 1 else f"(* {number(weight)} {z})" for weight, z in parts]
+        return Term(f"(+ {number(bias)} {' '.join(terms)})")
+
+    def fixed(self, z: Term) -> fmpq | None:
+        return z.value
+
+    def step(self, z: Term) -> Term:
+        return _truth(f"(>= {z} 0.0)")
+
+    def relu(self, z: Term) -> Term:
+        return Term(f"(let ((z {z})) (ite (>= z 0.0) z 0.0))")
+
+    def product(self, a: Term, b: Term) -> Term:
+        self.budget.spend(10)
+        for switch, other in ((a, b), (b, a)):
+            if switch.formula:
+                return Term(f"(ite {switch.formula} {other} 0.0)")
+        self.linear &= a.value is not None or b.value is not None
+        return Term(f"(* {a} {b})")
+
+    def curve(self, curve: Curve, z: Term) -> Term:
+        raise Undecided("The solver cannot reason about smooth functions.")
+
+    def function(self, operator: Function, *arguments: Term) -> Term:
+        a, b = arguments[0], arguments[-1]
+        if operator == "%":
+            self.linear &= b.value is not None
+            return Term(f"(let ((p {a}) (q {b})) (- p (* q (to_real (to_int (/ p q))))))")
+        if operator in ("/", "sqrt"):
+            self.linear = False
+            return Term(f"(/ {a} {b})" if operator == "/" else f"(^ {a} 0.5)")
+        power = b.value
+        if operator == "**" and power is not None and power.q == 1 and abs(power) <= MAX_POWER:
+            self.linear &= power in (0, 1)
+            product = f"(let ((z {a})) (* 1.0{' z' * abs(int(power.p))}))"
+            return Term(product if power >= 0 else f"(/ 1.0 {product})")
         raise Undecided(f"The solver cannot reason about this use of `{operator}`.")
+
+    def polyline(self, shape: Polyline, z: Term) -> Term:
+        return Term(f"(let ((z {z})) {super().polyline(shape, Term('z'))})")
+
+    def larger(self, a: Term, b: Term) -> Term:
+        return Term(f"(let ((p {a}) (q {b})) (ite (>= p q) p q))")
+
+    def choose(self, condition: Term, then: Term, otherwise: Term) -> Term:
+        return Term(f"(ite {_formula(condition)} {then} {otherwise})")
+
+    def nonzero(self, z: Term) -> Term:
+        return _truth(_formula(z))
+
+    def negation(self, condition: Term) -> Term:
+        return _connected("not", [condition])
+
+    def every(self, conditions: Sequence[Term]) -> Term:
+        return _connected("and true", conditions)
+
+    def some(self, conditions: Sequence[Term]) -> Term:
+        return _connected("or false", conditions)
+
+    def parity(self, conditions: Sequence[Term]) -> Term:
+        return _connected("xor false", conditions)
 
 
 def is_linear(expression: Expression | None) -> bool:
@@ -139,9 +146,20 @@ def is_linear(expression: Expression | None) -> bool:
     return script.linear
 
 
-def _half_plane(line: Line, x: str, y: str) -> str:
-    a, b, c = (number(fmpq(value)) for value in line)
-    return f"(>= (+ (* {a} {x}) (* {b} {y}) {c}) 0.0)"
+def _lookup(symbols: Symbols) -> Lookup[Term]:
+    return lambda signal: Term(symbols[write_signal(signal)])
+
+
+def _truth(formula: str) -> Term:
+    return Term(f"(ite {formula} 1.0 0.0)", formula)
+
+
+def _formula(z: Term) -> str:
+    return z.formula or f"(distinct {z} 0.0)"
+
+
+def _connected(connective: str, conditions: Sequence[Term]) -> Term:
+    return _truth(f"({connective} {' '.join(map(_formula, conditions))})")
 
 
 def number(value: fmpq) -> str:

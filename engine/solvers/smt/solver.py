@@ -53,7 +53,7 @@ def find(
     if problem.where is not None:
         script.require(script.formula(problem.where, inputs))
     script.require(
-        script.formula(condition, script.network(network, inputs) if network else inputs)
+        script.formula(condition, script.units(network, inputs) if network else inputs)
     )
     if steady is not None and shifts is not None:
         here = script.term(steady, inputs)

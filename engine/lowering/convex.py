@@ -6,12 +6,15 @@ from flint import fmpq
 
 from engine.model.budget import Budget
 from engine.model.syntax import Polygon
-from engine.solvers.planar.cells import Line, between, cost, whole
+from engine.model.budget import effort
+from engine.model.numbers import whole
+
+Line = tuple[int, int, int]  # (a, b, c) is the half-plane a*x + b*y + c >= 0
 
 
 def convex_pieces(polygon: Polygon, budget: Budget) -> list[list[Line]]:
     numbers, scale = whole([value for corner in polygon.corners for value in corner], budget)
-    each = cost(2 * max(scale, *map(abs, numbers)).bit_length())
+    each = effort(2 * max(scale, *map(abs, numbers)).bit_length(), whole=True)
     budget.spend(len(numbers) * each)
     corners = list(zip(numbers[::2], numbers[1::2], strict=True))
     edges = list(pairwise([*corners, corners[0]]))
@@ -40,3 +43,13 @@ def convex_pieces(polygon: Polygon, budget: Budget) -> list[list[Line]]:
         for pair, runs in spans.items()
         for left, right in runs
     ]
+
+
+def between(axis: int, low: fmpq | None, high: fmpq | None) -> list[Line]:
+    """The half-planes that keep one coordinate within bounds."""
+    lines = []
+    for sign, end in ((1, low), (-1, high)):
+        if end is not None:
+            slope, offset = sign * int(end.q), -sign * int(end.p)
+            lines.append((0, slope, offset) if axis else (slope, 0, offset))
+    return lines
