@@ -10,6 +10,7 @@ from rest_framework import serializers
 
 from engine.model.budget import Budget
 from engine.model.network import Network
+from engine.model.numbers import whole
 from engine.model.problem import Problem
 from engine.model.syntax import Number
 from engine.pictures import labels, shapes
@@ -81,7 +82,7 @@ def lines(forms: Iterable[Sequence[fmpq]], **style: str | float) -> str:
     """Each form is (a, b, c), for the line ax + by + c = 0."""
     found = []
     for form in forms:
-        (a, b, c), _ = cells.whole(form, Budget())
+        (a, b, c), _ = whole(form, Budget())
         part = cells.box(_BOUNDS, _BOUNDS).within([(a, b, c), (-a, -b, -c)]) if a or b else None
         if part:
             found.append(_spots(part))

@@ -17,7 +17,7 @@ from engine.model.errors import ProblemError, Undecided
 from engine.model.network import Network, Signal
 from engine.model.problem import Problem
 from engine.model.syntax import Expression, Name
-from engine.solvers.discrete import rows, translation
+from engine.solvers.discrete import rows
 from engine.solvers.discrete.circuit import Circuit, GateSum
 from engine.solvers.discrete.decisions import Group
 from engine.solvers.smt import solver
@@ -35,22 +35,22 @@ class Table:
 
     def __init__(self, problem: Problem, budget: Budget) -> None:
         self.problem, self.circuit = problem, Circuit(budget)
-        self.values, scale = translation.whole_numbers(problem.values)
+        self.values, scale = numbers.whole(problem.values)
         low, high = min(self.values), max(self.values)
         self.inputs = {Signal(n): self.circuit.input(low, high, scale) for n in problem.inputs}
         self.judged = self.form(judgement.judged(problem))
 
     def form(self, tree: Expression) -> GateSum:
-        return translation.expression(self.circuit, tree, self.inputs.__getitem__)
+        return self.circuit.expression(tree, self.inputs.__getitem__)
 
     def outcome(self, network: Network) -> int:
         """A gate that is UNJUDGED, RIGHT or WRONG on each row."""
         circuit = self.circuit
-        got = translation.outputs(circuit, network, self.inputs.values())
+        got = circuit.network(network, self.inputs.values())
         expected = [self.form(self.problem.target[output]) for output in self.problem.outputs]
-        missed = translation.missed(circuit, self.problem, got, expected)
+        missed = circuit.some(circuit.misses(self.problem, got, expected))
         return circuit.root(
-            circuit.mix([(1, self.judged), (1, circuit.all([self.judged, missed]))])
+            circuit.sum([(1, self.judged), (1, circuit.every([self.judged, missed]))])
         )
 
 
@@ -108,7 +108,7 @@ def check(problem: Problem, network: Network, budget: Budget) -> Finding:
     if not circuit.gates[root].grade:
         with attempt(budget, _SOLVER_STEPS) as share:
             missed = judgement.missed(problem, map(Name, network.outputs), problem.target.values())
-            found = solver.find(problem, network, missed, share)
+            found = solver.find(problem, network, missed, share, values=problem.values)
             return _uncounted(found) if found else _proof(problem, "every row")
     raise Undecided(
         "The work budget ran out before every row was covered, and no wrong row was found. "
@@ -175,7 +175,7 @@ def _targets(problem: Problem, output: str, budget: Budget) -> Iterator[tuple[ex
     circuit, target = table.circuit, table.form(problem.target[output])
     # Lift the target above 0, so that 0 can stand for a row that is not judged.
     floor = circuit.bounds(target)[0] - 1
-    lifted = circuit.times(table.judged, circuit.mix([(1, target)], -floor))
+    lifted = circuit.product(table.judged, circuit.sum([(1, target)], -floor))
     if circuit.grade(lifted):
         lifted = circuit.opaque([table.judged, target])
     steps = target_steps(problem)

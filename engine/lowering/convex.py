@@ -4,10 +4,9 @@ from itertools import pairwise
 
 from flint import fmpq
 
-from engine.model.budget import Budget
-from engine.model.syntax import Polygon
-from engine.model.budget import effort
+from engine.model.budget import Budget, effort
 from engine.model.numbers import whole
+from engine.model.syntax import Polygon
 
 Line = tuple[int, int, int]  # (a, b, c) is the half-plane a*x + b*y + c >= 0
 

@@ -117,7 +117,9 @@ class Lowering(ABC, Generic[T]):
     def misses(self, problem: Problem, got: Sequence[T], wanted: Sequence[T]) -> list[T]:
         """For each output, the condition that it is wrong."""
         outputs, targets = (judgement.stand_ins(role, len(got)) for role in ("got", "wanted"))
-        values = dict(zip([Signal(n.name) for n in outputs + targets], [*got, *wanted], strict=True))
+        values = dict(
+            zip([Signal(n.name) for n in outputs + targets], [*got, *wanted], strict=True)
+        )
         trees = judgement.misses(problem, outputs, targets)
         return [self.expression(tree, values.__getitem__) for tree in trees]
 

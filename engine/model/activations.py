@@ -136,7 +136,9 @@ def _row(activation: Activation) -> Row:
                 fade=(1, 1),
                 inverse=lambda level: level if level >= 0 else arb(level).log1p(),
             )
-            return _plain(curve.exact, lambda z: np.where(z >= 0, z, np.expm1(np.minimum(z, 0.0))), curve)
+            return _plain(
+                curve.exact, lambda z: np.where(z >= 0, z, np.expm1(np.minimum(z, 0.0))), curve
+            )
         case "silu":
             curve = Curve(
                 exact=lambda z: z * _sigmoid(z),

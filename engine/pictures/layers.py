@@ -99,7 +99,9 @@ class Layers:
     def _condition(self, layer: Layer, circuit: PlanarCircuit) -> NodeSum:
         problem = self._problem
         if layer == "ignored":
-            return {} if problem.where is None else circuit.negation(circuit.condition(problem.where))
+            return (
+                {} if problem.where is None else circuit.negation(circuit.condition(problem.where))
+            )
         if layer == "target":
             return circuit.at_least(circuit.expression(self.target), HALF)
         assert self._network is not None

@@ -10,6 +10,7 @@ from itertools import count, pairwise, product
 from flint import fmpq
 
 from engine.evaluate import exact
+from engine.lowering.convex import Line, convex_pieces
 from engine.model import numbers
 from engine.model.activations import Activation
 from engine.model.budget import Budget
@@ -17,8 +18,6 @@ from engine.model.network import Network, Signal, Unit
 from engine.model.numbers import ONE, ZERO
 from engine.model.problem import Problem
 from engine.model.syntax import Apply, Expression, Polygon
-from engine.lowering.convex import Line
-from engine.lowering.convex import convex_pieces
 
 MOST_INPUTS = 12
 

@@ -1,10 +1,6 @@
 """A problem's reference answer: written by its author, or constructed for the variant at hand."""
 
-import importlib
 import itertools
-import math
-from collections.abc import Sequence
-from typing import Any
 
 from flint import fmpq
 
@@ -12,15 +8,16 @@ from engine.answers import Impossibility, architecture
 from engine.evaluate import exact
 from engine.language import equations
 from engine.model import limits, numbers
+from engine.model.budget import Budget
 from engine.model.errors import ProblemError, Undecided
 from engine.model.network import Network, Signal, Unit
 from engine.model.problem import Problem
 from engine.model.terms import LabelledPoint
+from engine.solvers.smt import linear
 from engine.teaching import constructions
 from engine.verification import verify
 
 _MOST_ROWS = 4_096
-_SOLVER_STEPS = 20_000_000
 
 
 def reference_answer(problem: Problem) -> str | bytes:
@@ -61,7 +58,7 @@ def _one_unit(problem: Problem) -> str:
     rows = (*problem.points, *problem.held_out) or _table(problem)
     # Each row is (inputs, 1), negated if silent, so a right unit has a positive sum on all.
     signed = [[x if row.outputs[0] > 0 else -x for x in (*row.inputs, fmpq(1))] for row in rows]
-    if found := _solve(len(signed[0]), at_least_one=signed):
+    if found := linear.solve(len(signed[0]), signed, (), Budget()):
         *weights, bias = found
         negative = any(row.outputs[0] < 0 for row in rows)
         activation = "sign" if negative else architecture.assumed(problem, output=True)
@@ -69,7 +66,7 @@ def _one_unit(problem: Problem) -> str:
         unit = Unit(problem.outputs[0], activation, signals, bias)
         return equations.write(Network(problem.inputs, (unit,), problem.outputs))
     columns = [list(column) for column in zip(*signed, strict=True)]
-    multiples = _solve(len(rows), at_least_one=[[fmpq(1)] * len(rows)], zero=columns)
+    multiples = linear.solve(len(rows), [[fmpq(1)] * len(rows)], columns, Budget())
     used = [(multiple, row) for multiple, row in zip(multiples, rows, strict=True) if multiple]
     firing = tuple((multiple, row.inputs) for multiple, row in used if row.outputs[0] > 0)
     silent = tuple((multiple, row.inputs) for multiple, row in used if row.outputs[0] <= 0)
@@ -86,28 +83,3 @@ def _table(problem: Problem) -> tuple[LabelledPoint, ...]:
     if not rows:
         raise ValueError("No row meets `where`.")
     return tuple(rows)
-
-
-def _solve(
-    size: int, at_least_one: Sequence[Sequence[fmpq]], zero: Sequence[Sequence[fmpq]] = ()
-) -> list[fmpq]:
-    """Whole numbers, up to scale, that give the rows such products; none negative if `zero`."""
-    z3 = importlib.import_module("z3")  # too slow an import for every start-up
-    context = z3.Context()
-    unknowns = [z3.Real(f"u{index}", context) for index in range(size)]
-
-    def product(row: Sequence[fmpq]) -> Any:
-        return z3.Sum([z3.RealVal(str(x), context) * u for x, u in zip(row, unknowns, strict=True)])
-
-    solver = z3.SolverFor("QF_LRA", ctx=context)
-    solver.set(rlimit=_SOLVER_STEPS)
-    solver.add([product(row) >= 1 for row in at_least_one] + [product(row) == 0 for row in zero])
-    solver.add([unknown >= 0 for unknown in unknowns if zero])
-    if (result := solver.check()) == z3.unknown:
-        raise ValueError("There are too many points to find one unit for. Write the solution out.")
-    if result == z3.unsat:
-        return []
-    model = solver.model()
-    values = [fmpq(model.eval(unknown, True).as_string()) for unknown in unknowns]
-    scale = math.lcm(*(int(value.q) for value in values))
-    return [value * scale for value in values]

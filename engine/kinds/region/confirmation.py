@@ -1,13 +1,14 @@
 """Confirms, in exact or certified arithmetic, an input that a search suspects."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
-from functools import cached_property
+from collections.abc import Iterator
+from functools import cached_property, partial
 
 from flint import fmpq
 
 from engine.evaluate import exact
 from engine.evaluate.work import Replayer, attempt
+from engine.kinds import witnesses
 from engine.kinds.finding import Point
 from engine.lowering.programs import Program
 from engine.lowering.translation import Translator
@@ -15,15 +16,11 @@ from engine.model.activations import THRESHOLDS
 from engine.model.budget import Budget
 from engine.model.errors import ProblemError, Undecided
 from engine.model.network import Network, Unit
-from engine.model.numbers import HALF
 from engine.model.problem import Problem
 from engine.model.syntax import Apply, Expression, Number
 from engine.solvers.intervals.intervals import Ranges
-from engine.solvers.planar.cells import complexity
 from engine.solvers.smt import solver
 
-_DENOMINATORS = (1, 2, 4, 10, 20, 100, *(10**digits for digits in (3, 4, 6, 9, 12)))
-_SMALL = [*map(fmpq, (0, 1, -1, 2, -2, 3, -3)), HALF, -HALF]
 _BEYOND = fmpq(1, 2**200)
 _MAX_BOXES = 100
 _BITS = 256
@@ -50,24 +47,11 @@ class Confirmer:
 
     def simplified(self, point: Point, budget: Budget) -> Point:
         """A failing input with as few digits as rounding one can cheaply give."""
-        with attempt(budget, budget.left // 8) as share:
+        with attempt(budget, budget.left // 2) as share:
             untied = self.fails(point, share, untied=True)
-            # Rounding all coordinates at once keeps their order and their ties.
-            trials = ({n: _rounded(z, q) for n, z in point.items()} for q in _DENOMINATORS)
-            point = self._simpler(point, trials, untied, share)
-            for name in 2 * list(point):
-                values = [*_SMALL, *(_rounded(point[name], q) for q in _DENOMINATORS)]
-                point = self._simpler(point, (point | {name: z} for z in values), untied, share)
-        return point
-
-    def _simpler(
-        self, point: Point, trials: Iterable[Point], untied: bool, budget: Budget
-    ) -> Point:
-        for trial in trials:
-            budget.spend(2 * len(point))
-            simpler = complexity(trial.values()) < complexity(point.values())
-            if simpler and self.fails(trial, budget, untied=untied):
-                return trial
+            return witnesses.simplest(
+                point, partial(self.fails, budget=share, untied=untied), share
+            )
         return point
 
     @cached_property
@@ -112,7 +96,3 @@ def line_drawers(network: Network) -> Iterator[Unit]:
     for unit in network.units:
         if unit.activation in THRESHOLDS and any(s.name in network.inputs for s in unit.weights):
             yield unit
-
-
-def _rounded(value: fmpq, denominator: int) -> fmpq:
-    return fmpq((value * denominator + HALF).floor(), denominator)

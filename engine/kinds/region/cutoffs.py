@@ -5,11 +5,8 @@ from dataclasses import replace
 from flint import arb, fmpq
 
 from engine.model import numbers
-from engine.model.activations import THRESHOLDS
+from engine.model.activations import CURVES, THRESHOLDS
 from engine.model.network import Network, Signal, Unit
-
-# The open range of each activation that is strictly increasing.
-_RANGES = {"linear": (None, None), "sigmoid": (0, 1), "tanh": (-1, 1), "softplus": (0, None)}
 
 
 def read_through(network: Network, cutoff: fmpq | None) -> Network:
@@ -35,7 +32,7 @@ def brackets(network: Network, bits: int) -> list[Network] | None:
 
 
 def _unwrapped(network: Network, side: int | None) -> Network:
-    """Irrational thresholds are rounded to `side`, in units that no other reads."""
+    """Where no unit reads it, an irrational threshold is rounded: to fire less if `side` > 0."""
     read = {signal.name for unit in network.units for signal in unit.weights}
     units: dict[str, Unit] = {}
     for unit in network.units:
@@ -56,31 +53,29 @@ def _unwrap(unit: Unit, units: dict[str, Unit], side: int | None) -> Unit | None
         return None
     [(name, weight)] = weights
     source = units.get(name)
-    if source is None or source.activation not in _RANGES:
+    if source is None:
+        return None
+    curve = CURVES.get(source.activation)
+    inverse = _same if source.activation == "linear" else curve.inverse if curve else None
+    if inverse is None:
         return None
     level, sign = -unit.bias / weight, fmpq(1 if weight > 0 else -1)
-    low, high = _RANGES[source.activation]
+    low, high = curve.range if curve else (None, None)
     if low is not None and level <= low:
         return replace(unit, weights={}, bias=sign)
     if high is not None and level >= high:
         return replace(unit, weights={}, bias=-sign)
-    threshold = _inverse(source.activation, level)
+    threshold = inverse(level)
     if isinstance(threshold, arb):
         if side is None or not threshold.is_finite():
             return None
-        threshold = numbers.midpoint(threshold.upper() if side > 0 else threshold.lower())
+        # A negative weight turns the comparison round, and so the direction of rounding too.
+        threshold = numbers.midpoint(threshold.upper() if side * sign > 0 else threshold.lower())
     if threshold.height_bits() > 1 << 15:
         return None
     scaled = {signal: sign * value for signal, value in source.weights.items()}
     return replace(unit, weights=scaled, bias=sign * (source.bias - threshold))
 
 
-def _inverse(activation: str, level: fmpq) -> fmpq | arb:
-    if activation == "linear":
-        return level
-    if activation == "softplus":
-        return arb(level) + (-arb(-level).expm1()).log()
-    odds = level / (1 - level) if activation == "sigmoid" else (1 + level) / (1 - level)
-    if odds == 1:
-        return fmpq(0)
-    return arb(odds).log() / (1 if activation == "sigmoid" else 2)
+def _same(level: fmpq) -> fmpq:
+    return level

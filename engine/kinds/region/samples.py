@@ -15,9 +15,9 @@ from engine.kinds.finding import Point
 from engine.kinds.region import planar, window
 from engine.model.budget import Budget
 from engine.model.network import Network
+from engine.model.numbers import complexity
 from engine.model.problem import Problem
 from engine.model.syntax import Expression
-from engine.model.numbers import complexity
 from engine.solvers.planar.circuit import NotStraight
 from engine.solvers.planar.splitting import split
 

@@ -5,11 +5,11 @@ from itertools import cycle, product
 
 from flint import fmpq
 
-from engine.lowering import judgement
 from engine.evaluate.work import attempt
 from engine.kinds.finding import Point
 from engine.kinds.region.confirmation import Confirmer, line_drawers
 from engine.kinds.region.outcome import Outcome
+from engine.lowering import judgement
 from engine.model.budget import Budget
 from engine.model.errors import Undecided
 from engine.model.network import Network

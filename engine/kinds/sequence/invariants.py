@@ -61,7 +61,7 @@ def _tick(problem: Problem, network: Network, registers: list[Key], budget: Budg
     known = inputs | symbols["target"]
     for name, tree in (problem.state | problem.target).items():
         known[name] = symbols["target"][name] = script.term(flattened(tree), known)
-    symbols["network"] = dict(script.network(network, inputs | symbols["network"]))
+    symbols["network"] = dict(script.units(network, inputs | symbols["network"]))
     for place, (side, name, delay) in enumerate(registers):
         source = symbols[side][write_signal(Signal(name, delay - 1))]
         script.require(f"(= {script.variable(f'n{place}')} {source})")
@@ -83,7 +83,8 @@ def _whole(problem: Problem, network: Network) -> bool:
 
     trees = (*problem.state.values(), *problem.target.values(), *map(Number, problem.values))
     return all(map(whole, trees)) and all(
-        unit.activation in THRESHOLDS or all(n.q == 1 for n in (unit.bias, *unit.weights.values()))
+        unit.activation in THRESHOLDS
+        or all(n.q == 1 for n in (unit.bias, *unit.weights.values(), *unit.parameters))
         for unit in network.units
     )
 

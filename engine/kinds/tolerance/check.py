@@ -5,6 +5,7 @@ from contextlib import suppress
 from flint import fmpq
 
 from engine.evaluate import exact
+from engine.kinds import witnesses
 from engine.kinds.finding import Finding
 from engine.kinds.tolerance import search, wording
 from engine.kinds.tolerance.portfolio import Portfolio
@@ -14,10 +15,6 @@ from engine.model.errors import Undecided
 from engine.model.network import Network
 from engine.model.numbers import ZERO
 from engine.model.problem import Problem
-from engine.solvers.polyhedra.cells import Coordinates
-from engine.solvers.polyhedra.incumbent import height
-
-_PLAIN = [fmpq(0), fmpq(1), fmpq(-1), fmpq(1, 2), fmpq(2)]
 
 
 def check(problem: Problem, network: Network, budget: Budget) -> Finding:
@@ -35,39 +32,20 @@ def check(problem: Problem, network: Network, budget: Budget) -> Finding:
             return Finding(True, f"The network equals the target {scope}.", measures=measures)
         message = f"The network is within {tolerance} of the target {scope}. {sentence}"
         return Finding(True, message, measures=measures)
-    witness = _simplified(problem, portfolio, portfolio.incumbent.witness)
+    found = dict(zip(problem.inputs, portfolio.incumbent.witness, strict=True))
+    witness = witnesses.simplest(
+        found, lambda point: portfolio.fails_at(tuple(point.values())), budget
+    )
     fault = f"is more than {tolerance} from" if problem.tolerance else "differs from"
+    place = wording.place(problem, tuple(witness.values()))
     return Finding(
         False,
-        f"At {wording.place(problem, witness)} the network {fault} the target. {sentence}",
-        (dict(zip(problem.inputs, witness, strict=True)),),
+        f"At {place} the network {fault} the target. {sentence}",
+        (witness,),
         measures,
         progress=progress,
         progress_reason=reason,
     )
-
-
-def _simplified(problem: Problem, portfolio: Portfolio, witness: Coordinates) -> Coordinates:
-    """The simplest failing input among the plainest ones and those ever closer to the witness."""
-    candidates = [tuple(x for _ in witness) for x in _PLAIN]
-    bits, longest = 0, 2 * max(x.height_bits() for x in witness)
-    while bits <= longest:
-        reach = fmpq(1, 2) ** bits
-        candidates.append(tuple(numbers.simplest_between(x - reach, x + reach) for x in witness))
-        bits += 1 + bits // 8
-    with suppress(Undecided):
-        for candidate in sorted(dict.fromkeys(candidates), key=height):
-            if height(candidate) >= height(witness):
-                break
-            if portfolio.fails_at(candidate):
-                witness = candidate
-        # One input may need its digits while the others do not.
-        for axis in range(len(witness) if 1 < len(witness) <= 12 else 0):
-            for candidate in dict.fromkeys(candidates):
-                mixed = (*witness[:axis], candidate[axis], *witness[axis + 1 :])
-                if height(mixed) < height(witness) and portfolio.fails_at(mixed):
-                    witness = mixed
-    return witness
 
 
 def _progress(problem: Problem, portfolio: Portfolio) -> tuple[fmpq, str]:

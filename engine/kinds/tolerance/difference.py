@@ -5,12 +5,12 @@ from flint import fmpq
 from engine.lowering import waves
 from engine.lowering.programs import Form, Primitive, constant
 from engine.lowering.translation import Translator
+from engine.model.activations import CURVES
 from engine.model.budget import Budget
 from engine.model.network import Network
 from engine.model.numbers import HALF, ONE
 from engine.model.problem import Problem
 from engine.model.shapes import Curve, Mirror
-from engine.model.activations import CURVES
 
 _RAMP_AND_BUMP = Mirror(0, 1, 1)  # f(z) = relu(z) + f(-|z|)
 

@@ -6,15 +6,15 @@ from functools import cached_property
 
 from flint import fmpq
 
-from engine.lowering import judgement
 from engine.evaluate import exact, floats
 from engine.kinds.tolerance import search
 from engine.kinds.tolerance.difference import Difference
+from engine.lowering import judgement
 from engine.model.budget import Budget
 from engine.model.errors import Undecided
 from engine.model.network import Network
 from engine.model.problem import Problem
-from engine.model.syntax import Apply, Expression, Name, Number
+from engine.model.syntax import Expression, Name
 from engine.solvers.intervals.intervals import ABOVE, ANYTHING, End
 from engine.solvers.polyhedra.branch_and_bound import BranchAndBound
 from engine.solvers.polyhedra.cells import Coordinates

@@ -8,14 +8,14 @@ carries a bound on its error, and a row that comes within that bound of a thresh
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from typing import assert_never
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.model.shapes import Curve
-from typing import assert_never
 from engine.model.budget import Budget, effort
 from engine.model.elementary import DRIFT, ERROR, Array
+from engine.model.shapes import Curve
 from engine.solvers.discrete.circuit import Circuit, Gate, GateKind
 
 EXACT = 2**53

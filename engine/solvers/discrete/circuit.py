@@ -6,18 +6,16 @@ equal gates are stored once, so whatever a network shares with its target cancel
 
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
+from functools import reduce
 from math import ceil, gcd, lcm
 from typing import Literal, NamedTuple, assert_never
 
 from flint import fmpq
 
-from functools import reduce
-from engine.model.activations import shape
-from engine.model.shapes import Curve, Polyline
 from engine.lowering.lowering import Function, Lowering
-from engine.model.budget import effort
-from engine.model.budget import Budget
-from engine.model.errors import Undecided
+from engine.model.activations import shape
+from engine.model.budget import Budget, effort
+from engine.model.shapes import Curve, Polyline
 
 # A sum of fewer terms can have all its rows listed.
 _WORTH_ROUNDING = 25
@@ -210,7 +208,9 @@ class Circuit(Lowering[GateSum]):
             sizes = [self._apply_gate("abs", self.sum([(1, a), (sign, b)])) for sign in (1, -1)]
             same, opposite = (self.step(self.sum([(1, size)], -2)) for size in sizes)
             return self.sum([(1, same), (-1, opposite)])
-        plus, minus = (self._apply_gate("square", self.sum([(1, a), (sign, b)])) for sign in (1, -1))
+        plus, minus = (
+            self._apply_gate("square", self.sum([(1, a), (sign, b)])) for sign in (1, -1)
+        )
         return self.sum([(fmpq(1, 4), plus), (fmpq(-1, 4), minus)])
 
     def negative(self, z: GateSum) -> GateSum:

@@ -1,12 +1,13 @@
 """A sequence problem laid out tick by tick as one circuit, which long delays do not enlarge."""
 
 from engine.lowering import judgement
+from engine.model import activations, numbers
 from engine.model.budget import Budget
 from engine.model.network import Network, Signal
 from engine.model.problem import Problem
+from engine.model.shapes import Threshold
 from engine.model.syntax import LOGIC, Apply
 from engine.model.terms import BITS
-from engine.solvers.discrete import translation
 from engine.solvers.discrete.circuit import ZERO, Circuit, GateSum
 
 
@@ -29,13 +30,13 @@ class Unrolling:
         self.problem, self.network, self.any_past = problem, network, any_past
         self.guesses = guesses
         self.circuit = Circuit(budget)
-        self.values, self.scale = translation.whole_numbers(problem.values)
+        self.values, self.scale = numbers.whole(problem.values)
         self.ticks = 0
         self.present: set[int] = set()  # the circuit's inputs that are not of the unknown past
         self.forms: dict[tuple[str, str, int], GateSum] = {}
         self.inputs = frozenset(problem.inputs)
         self.signals = {**problem.state, **problem.target}
-        self.activations = {unit.name: unit.activation for unit in network.units}
+        self.shapes = {u.name: activations.shape(u.activation, u.parameters) for u in network.units}
         loose = (
             problem.tolerance or problem.domain or (problem.cutoff, problem.where) != (None, None)
         )
@@ -50,18 +51,18 @@ class Unrolling:
             self.forms["input", name, now] = self._input()
             self.present.add(circuit.inputs[-1])
         for unit in self.network.units:
-            self.forms["network", unit.name, now] = translation.unit(circuit, unit, self._network)
+            self.forms["network", unit.name, now] = circuit.unit(unit, self._network)
         for name, tree in self.signals.items():
-            self.forms["target", name, now] = translation.expression(circuit, tree, self._target)
+            self.forms["target", name, now] = circuit.expression(tree, self._target)
         got = [self._network(Signal(name)) for name in self.network.outputs]
         wanted = [self._target(Signal(name)) for name in problem.outputs]
-        judged = translation.expression(circuit, judgement.judged(problem), self._target)
-        faults = [circuit.all([judged, translation.missed(circuit, problem, got, wanted)])]
+        judged = circuit.expression(judgement.judged(problem), self._target)
+        faults = [circuit.every([judged, circuit.some(circuit.misses(problem, got, wanted))])]
         for unit_name, name in self.guesses.items():
             gap = [(1, self._network(Signal(unit_name))), (-1, self._target(Signal(name)))]
-            faults.append(circuit.truth(circuit.mix(gap)))
+            faults.append(circuit.nonzero(circuit.sum(gap)))
         self.ticks += 1
-        return circuit.any(faults)
+        return circuit.some(faults)
 
     def forgets_the_past(self, root: int) -> bool:
         gates = self.circuit.gates
@@ -90,19 +91,18 @@ class Unrolling:
         free = self._input()
         if self.problem.values == BITS:
             return free
-        return self.circuit.truth(self.circuit.mix([(1, free)], -self.problem.values[0]))
+        return self.circuit.nonzero(self.circuit.sum([(1, free)], -self.problem.values[0]))
 
     def _unknown(self, side: str, name: str) -> GateSum:
         """A form that can take every value that the signal can, and the 0 before the first tick."""
         if side == "input":
             past = self._input()
-            return past if 0 in self.values else self.circuit.times(self._bit(), past)
+            return past if 0 in self.values else self.circuit.product(self._bit(), past)
         bit = self._bit()
-        if side == "network" and self.activations[name] == "sign":
-            return self.circuit.mix([(1, bit), (-1, self._bit())])
-        if side == "network":
-            binary = self.activations[name] in ("step", "strict_step")
-        else:
+        if side == "target":
             tree = self.signals.get(name)
-            binary = isinstance(tree, Apply) and tree.operator in LOGIC
-        return bit if binary else self.circuit.opaque([bit])
+            if isinstance(tree, Apply) and tree.operator in LOGIC:
+                return bit
+        elif isinstance(shape := self.shapes[name], Threshold):
+            return self.circuit.sum([(1, bit), (shape.off, self._bit())]) if shape.off else bit
+        return self.circuit.opaque([bit])

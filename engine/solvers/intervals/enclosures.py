@@ -9,7 +9,6 @@ from typing import assert_never
 import numpy as np
 from flint import fmpq
 
-from engine.model.shapes import Curve
 from engine.evaluate import floats
 from engine.evaluate.floats import Array
 from engine.lowering.programs import Atom, Form, Program
@@ -17,6 +16,7 @@ from engine.model import elementary
 from engine.model.budget import Budget
 from engine.model.elementary import TINY, Bounds
 from engine.model.numbers import whole
+from engine.model.shapes import Curve
 
 _ROUNDING = 2.0**-51
 _EXACT_BELOW = 2**53
@@ -42,7 +42,8 @@ class Enclosure:
                 self._grids[atom] = grid
         self._root = self._plan(form)
         self._effort = self.program.connections + sum(
-            _CURVE_EFFORT if isinstance(atom.primitive, Curve) else _EFFORT.get(atom.primitive, 4) for atom in self.program.atoms
+            _CURVE_EFFORT if isinstance(atom.primitive, Curve) else _EFFORT.get(atom.primitive, 4)
+            for atom in self.program.atoms
         )
 
     def over(self, low: Array, high: Array, *, where_defined: bool = False) -> Bounds:

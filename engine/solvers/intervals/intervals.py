@@ -7,9 +7,8 @@ from flint import arb, fmpq
 
 from engine.lowering.algebra import rational_power
 from engine.lowering.programs import Atom, Form, Program
-from engine.model.budget import effort
 from engine.model import numbers
-from engine.model.budget import Budget
+from engine.model.budget import Budget, effort
 from engine.model.numbers import HALF, ONE, ZERO
 from engine.model.shapes import Curve
 

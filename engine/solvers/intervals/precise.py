@@ -3,12 +3,11 @@
 import numpy as np
 from flint import fmpq
 
-from engine.model.numbers import float_towards
-from engine.evaluate import floats
 from engine.evaluate.floats import Array
 from engine.lowering.programs import Form, Program
 from engine.model.budget import Budget
 from engine.model.elementary import Bounds
+from engine.model.numbers import float_towards
 from engine.solvers.intervals.enclosures import fraction
 from engine.solvers.intervals.intervals import ABOVE, BELOW, End, Ranges
 

@@ -8,10 +8,10 @@ from functools import lru_cache, reduce
 
 from flint import arb, arb_series, fmpq
 
-from engine.model.shapes import Curve
 from engine.lowering.programs import Atom
 from engine.model import numbers
 from engine.model.numbers import ONE
+from engine.model.shapes import Curve
 
 Expansion = tuple[arb, arb_series]
 

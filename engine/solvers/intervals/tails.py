@@ -8,9 +8,8 @@ from math import factorial
 from flint import fmpq
 
 from engine.lowering.programs import Atom, Form, Program
-from engine.model.budget import effort
 from engine.model import numbers
-from engine.model.budget import Budget
+from engine.model.budget import Budget, effort
 from engine.model.numbers import ONE, ZERO
 from engine.solvers.intervals.intervals import ABOVE, Box, Interval, Ranges, plus, times
 

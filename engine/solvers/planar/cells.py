@@ -4,17 +4,16 @@ Corners are homogeneous integers `(x, y, w)`: the point `(x/w, y/w)`, or a direc
 A line `(a, b, c)` stands for the half-plane `a*x + b*y + c >= 0`.
 """
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import starmap
-from math import gcd, lcm
+from math import gcd
 from typing import NamedTuple
 
 from flint import fmpq
 
-from engine.model.budget import Budget
-from engine.model.numbers import complexity, simplest_between
 from engine.lowering.convex import Line, between
 from engine.model.budget import effort
+from engine.model.numbers import complexity, simplest_between
 
 Corner = tuple[int, int, int]
 Bounds = tuple[fmpq, fmpq]

@@ -10,17 +10,14 @@ from typing import Literal, NamedTuple
 
 from flint import fmpq
 
-from engine.model import numbers
-from engine.model.activations import Activation
-from engine.model.budget import Budget
+from engine.lowering.lowering import Function, Lookup, Lowering
+from engine.model.budget import Budget, effort
 from engine.model.errors import Undecided
-from engine.model.network import Network, Signal, Unit
-from engine.model.syntax import LOGIC, Apply, Expression, Name, Number, Polygon
-from engine.solvers.planar.cells import Bounds, Line
-from engine.model.budget import effort
+from engine.model.network import Signal, Unit
 from engine.model.numbers import ONE, ZERO, whole
 from engine.model.shapes import Curve
-from engine.lowering.lowering import Function, Lookup, Lowering
+from engine.model.syntax import Apply, Expression, Number
+from engine.solvers.planar.cells import Bounds, Line
 
 # A weighted sum of nodes, without zero weights. The first three nodes are 1, x and y.
 NodeSum = dict[int, fmpq]
@@ -29,7 +26,6 @@ _ALONG_X, _ALONG_Y = {X: ONE}, {Y: ONE}
 
 # Linear units are written into their readers, which can square the size. This bounds the memory.
 MAX_TERMS = 600_000
-
 
 
 class NotStraight(Exception):
@@ -247,7 +243,9 @@ class PlanarCircuit(Lowering[NodeSum]):
             high += max(weight * end for end in ends)
         return low, high
 
-    def _scaled(self, kind: Literal["relu", "gate"], z: NodeSum, control: int = CONSTANT) -> NodeSum:
+    def _scaled(
+        self, kind: Literal["relu", "gate"], z: NodeSum, control: int = CONSTANT
+    ) -> NodeSum:
         terms, denominator = self._whole(z)
         common = gcd(*[weight for _, weight in terms])
         node = Node(kind, tuple([(source, weight // common) for source, weight in terms]), control)

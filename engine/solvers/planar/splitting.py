@@ -4,11 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from flint import fmpq
 
-from engine.model.budget import Budget
+from engine.model.budget import Budget, effort
 from engine.model.errors import Undecided
-from engine.solvers.planar.cells import Cell, Corner, Line, opposite
-from engine.model.budget import effort
 from engine.model.numbers import whole
+from engine.solvers.planar.cells import Cell, Corner, Line, opposite
 from engine.solvers.planar.circuit import CONSTANT, Node, NodeSum, PlanarCircuit, X, Y
 
 Affine = tuple[fmpq, fmpq, fmpq]  # a*x + b*y + c
@@ -67,7 +66,9 @@ class _Wiring:
             self.denominators.append(denominator)
         self.kinds = [node.kind for node in self.nodes]
         self.cost = effort(max(circuit.bits), whole=True)
-        self.cut_cost = effort(2 * max(circuit.bits), whole=True)  # a corner is as long as two lines
+        self.cut_cost = effort(
+            2 * max(circuit.bits), whole=True
+        )  # a corner is as long as two lines
         self.turn = 0
         # A weight of 0 marks the wire that controls a gate.
         self.readers: list[list[tuple[int, int]]] = [[] for _ in self.nodes]

@@ -9,9 +9,8 @@ from flint import fmpq
 
 from engine.evaluate import floats
 from engine.lowering.programs import Atom, Form, Program
-from engine.model.budget import effort
 from engine.model import numbers
-from engine.model.budget import Budget
+from engine.model.budget import Budget, effort
 from engine.model.errors import Undecided
 from engine.model.numbers import ONE, ZERO
 from engine.solvers.intervals import symmetry, tails

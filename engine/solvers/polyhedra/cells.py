@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from math import gcd, lcm
+from math import gcd
 from operator import mul
 
 from flint import fmpq
 
+from engine.model.budget import Budget, effort
 from engine.model.numbers import whole
-from engine.model.budget import effort
-from engine.model.budget import Budget
 from engine.solvers.intervals.intervals import ABOVE, BELOW, Box, Interval
 from engine.solvers.polyhedra.piecewise import inside
 

@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 
 from flint import fmpq
 
-from engine.model.budget import effort
-from engine.model.budget import Budget
+from engine.model.budget import Budget, effort
 from engine.model.numbers import HALF, complexity
 from engine.solvers.intervals.intervals import End, Interval
 from engine.solvers.polyhedra.cells import Coordinates

@@ -4,9 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from flint import arb, arb_poly, fmpq, fmpq_mat, fmpq_mpoly, fmpq_poly
 
-from engine.model.budget import effort
 from engine.model import numbers
-from engine.model.budget import Budget
+from engine.model.budget import Budget, effort
 from engine.solvers.intervals.intervals import ABOVE, BELOW, End, ends, magnitude, simplest
 from engine.solvers.polyhedra import roots
 from engine.solvers.polyhedra.cells import Cell, Coordinates

@@ -9,8 +9,7 @@ from flint import fmpq, fmpq_poly
 
 from engine.evaluate import floats
 from engine.lowering.programs import Atom, Form, Program, is_modest_power
-from engine.model.budget import effort
-from engine.model.budget import Budget
+from engine.model.budget import Budget, effort
 from engine.model.errors import Undecided
 from engine.solvers.intervals.intervals import ABOVE, BELOW, End, Interval, finite
 from engine.solvers.polyhedra import roots

@@ -4,9 +4,8 @@ from typing import cast
 
 from flint import acb, arb, fmpq, fmpq_poly
 
-from engine.model.budget import effort
 from engine.model import numbers
-from engine.model.budget import Budget
+from engine.model.budget import Budget, effort
 from engine.solvers.intervals.intervals import ABOVE, BELOW, End
 
 

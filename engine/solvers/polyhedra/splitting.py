@@ -5,10 +5,9 @@ from itertools import count
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
-from engine.model import numbers
 from engine.lowering.programs import Atom, Form, Program, is_modest_power
-from engine.model.budget import effort
-from engine.model.budget import Budget
+from engine.model import numbers
+from engine.model.budget import Budget, effort
 from engine.model.numbers import ONE, ZERO
 from engine.solvers.polyhedra import cells
 from engine.solvers.polyhedra.cells import Cell

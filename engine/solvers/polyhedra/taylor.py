@@ -11,12 +11,11 @@ from typing import NamedTuple
 
 from flint import arb, arb_series, ctx, fmpq
 
-from engine.model.shapes import Curve
 from engine.lowering.programs import Atom, Form, Program
-from engine.model.budget import effort
 from engine.model import numbers
-from engine.model.budget import Budget
+from engine.model.budget import Budget, effort
 from engine.model.numbers import ONE, ZERO
+from engine.model.shapes import Curve
 from engine.solvers.intervals import series
 from engine.solvers.intervals.intervals import Box, End, Interval, Ranges, ends, finite, simplest
 from engine.solvers.intervals.series import Expansion

@@ -34,11 +34,13 @@ def find(
     condition: Expression,
     budget: Budget,
     *,
+    values: Sequence[fmpq] = (),
     steady: Expression | None = None,
     shifts: Sequence[Point] | None = None,
 ) -> Point | None:
     """A judged input that meets a condition on inputs and units, or None if there is none.
 
+    With `values`, every input is one of them.
     With `steady`, the input must be further than the margin from wherever that expression changes.
     `shifts` asks only that it keep its value after each of these moves, which is far quicker.
     An irrational solution of a curved condition is rounded, so callers replay what they get.
@@ -47,14 +49,11 @@ def find(
     inputs = {name: script.variable(f"x{index}") for index, name in enumerate(problem.inputs)}
     for name, (low, high) in problem.domain.items():
         script.require(f"(<= {number(low)} {inputs[name]} {number(high)})")
-    if problem.traits.inputs == "rows":
-        for symbol in inputs.values():
-            script.require(f"(or {' '.join(f'(= {symbol} {number(v)})' for v in problem.values)})")
+    for symbol in inputs.values() if values else ():
+        script.require(f"(or {' '.join(f'(= {symbol} {number(v)})' for v in values)})")
     if problem.where is not None:
         script.require(script.formula(problem.where, inputs))
-    script.require(
-        script.formula(condition, script.units(network, inputs) if network else inputs)
-    )
+    script.require(script.formula(condition, script.units(network, inputs) if network else inputs))
     if steady is not None and shifts is not None:
         here = script.term(steady, inputs)
         for shift in shifts:
@@ -62,7 +61,7 @@ def find(
             script.require(f"(= {script.term(steady, moved)} {here})")
     elif steady is not None:
         _require_steady(script, steady, inputs, problem.margin or fmpq())
-    return _solve(script, inputs, budget, quantified=steady is not None and shifts is None)
+    return solve(script, inputs, budget, quantified=steady is not None and shifts is None)
 
 
 def _require_steady(script: Script, expression: Expression, inputs: Symbols, margin: fmpq) -> None:
@@ -75,7 +74,10 @@ def _require_steady(script: Script, expression: Expression, inputs: Symbols, mar
     script.require(f"(forall ({bound}) (=> (and {near}) {same}))")
 
 
-def _solve(script: Script, inputs: Symbols, budget: Budget, quantified: bool) -> Point | None:
+def solve(
+    script: Script, inputs: Symbols, budget: Budget, quantified: bool = False
+) -> Point | None:
+    """Values for `inputs` that meet the script, or None if there are none. Raises Undecided."""
     import z3  # most answers never need it, and it takes longer to load than they take to prove
 
     budget.spend(_START_UP_STEPS)

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from engine.model.budget import Budget
-from engine.solvers.discrete import decisions, rows, translation
+from engine.solvers.discrete import decisions, rows
 from engine.solvers.discrete.circuit import Circuit
 from tests.engine.solvers.discrete import oracle
 
@@ -44,7 +44,7 @@ def test_each_method_counts_the_rows_that_plain_fractions_count(method, long, mo
         budget = Budget()
         circuit = Circuit(budget)
         forms = [circuit.input(min(values), max(values)) for _ in inputs]
-        (output,) = translation.outputs(circuit, network, forms)
+        (output,) = circuit.network(network, forms)
         root = circuit.root(output)
         order = decisions.deepest_first(circuit, root)
         if method == "diagram":
