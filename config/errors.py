@@ -25,10 +25,6 @@ def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
     return reply(request, 403, str(exception) or "Your role in this course does not allow that.")
 
 
-def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
-    return reply(request, 403, "That page had expired. Go back, reload it and try again.")
-
-
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     return reply(request, 404, "There is nothing at this address, or it is not open to you.")
 

@@ -78,11 +78,13 @@ MIDDLEWARE = [
     "csp.middleware.CSPMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "config.middleware.GuardMiddleware",
+    "config.forms.repeats.RepeatMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "config.forms.resuming.ResumeMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
 ROOT_URLCONF = "config.urls"
@@ -97,12 +99,16 @@ TEMPLATES = [
                 "django.contrib.messages.context_processors.messages",
                 "config.navigation.context",
             ],
-            "builtins": ["django.templatetags.static", "courses.templatetags.formatting"],
+            "builtins": [
+                "django.templatetags.static",
+                "courses.templatetags.formatting",
+                "config.forms.resuming",
+            ],
         },
     }
 ]
-FORM_RENDERER = "config.forms.Renderer"
-CSRF_FAILURE_VIEW = "config.errors.stale_form"
+FORM_RENDERER = "config.forms.rendering.Renderer"
+CSRF_FAILURE_VIEW = "config.forms.resuming.stale_form"
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True  # served from the installed package: there is no build step
 CONTENT_SECURITY_POLICY = {
@@ -138,6 +144,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 _memory = "django.core.cache.backends.locmem.LocMemCache"
 CACHES = {
     "default": {"BACKEND": _memory, "LOCATION": "default", "OPTIONS": {"MAX_ENTRIES": 500}},
+    "forms": {"BACKEND": _memory, "LOCATION": "forms", "OPTIONS": {"MAX_ENTRIES": 500}},
     "rates": {"BACKEND": _memory, "LOCATION": "rates", "OPTIONS": {"MAX_ENTRIES": 100_000}},
 }
 

@@ -4,6 +4,7 @@ from django.urls import URLPattern, URLResolver, include, path
 from drf_spectacular.views import SpectacularJSONAPIView
 
 from config import health
+from config.forms import resuming
 
 # Each feature's urls.py has a list of `pages` and a list of `api` routes.
 FEATURES = [
@@ -32,6 +33,7 @@ FEATURES = [
 urlpatterns: list[URLPattern | URLResolver] = [
     path("healthz", health.alive, name="healthz"),
     path("readyz", health.ready, name="readyz"),
+    path("resume/<slug:key>/", resuming.resume, name="resume"),
     path("api/schema/", SpectacularJSONAPIView.as_view(), name="schema"),
     path("api/v1/", include(([route for each in FEATURES for route in each.api], "api"))),
     *(route for each in FEATURES for route in each.pages),

@@ -11,6 +11,7 @@ from typing import Generic, TypeVar
 class Lane(Enum):
     URGENT = auto()  # work with a deadline, and what a hall waits for
     ORDINARY = auto()
+    FORMS = auto()  # as ordinary, but all in one process, which so knows a form that is sent twice
     SPARE = auto()  # previews and their pictures, which the next keystroke asks for again
 
 
@@ -29,8 +30,10 @@ _SPARE = re.compile(rf"{_COURSE}/(problems/[^/]+/preview|labs/[^/]+)/")
 def of(method: str, path: str) -> Lane:
     if _SPARE.fullmatch(path):
         return Lane.SPARE
-    urgent = _URGENT_READS if method in ("GET", "HEAD") else _URGENT_WRITES
-    return Lane.URGENT if urgent.fullmatch(path) else Lane.ORDINARY
+    reads = method in ("GET", "HEAD")
+    if (_URGENT_READS if reads else _URGENT_WRITES).fullmatch(path):
+        return Lane.URGENT
+    return Lane.ORDINARY if reads or path.startswith("/api/") else Lane.FORMS
 
 
 Desk = TypeVar("Desk")

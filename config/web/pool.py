@@ -11,9 +11,15 @@ from config import orphans, service
 from config.web import wire
 from config.web.lanes import Lane, Line
 
-URGENT, ORDINARY, SPARE = Lane
+URGENT, ORDINARY, FORMS, SPARE = Lane
 # The lanes of each thread. One is kept for urgent work, and one lets no flood of it stop the pages.
 PAGES = ((URGENT,), (URGENT, ORDINARY), (URGENT, ORDINARY), (ORDINARY, URGENT))
+PAGES_AND_FORMS = (
+    (URGENT,),
+    (URGENT, FORMS, ORDINARY),
+    (URGENT, ORDINARY, FORMS),
+    (ORDINARY, FORMS, URGENT),
+)
 PREVIEWS = ((SPARE,), (SPARE,))
 PREVIEW_NICENESS = 5  # a quarter of a contested core
 logger = logging.getLogger(__name__)
@@ -36,7 +42,7 @@ class Pool:
 
     async def start(self) -> None:
         """Returns once every process is ready. Raises EOFError if one cannot start."""
-        kinds = [PAGES, PREVIEWS] * self.processes
+        kinds = [PAGES_AND_FORMS, PREVIEWS] + [PAGES, PREVIEWS] * (self.processes - 1)
         started = await asyncio.gather(*map(self._spawn, kinds))
         self._keepers = [asyncio.create_task(self._keep(*each)) for each in started]
 

@@ -23,6 +23,7 @@ GRANTS = [
     (SIGNED_IN, "GET", "own-data api:own-data api:account"),
     (SIGNED_IN, "GET POST", "account api:tokens"),
     (SIGNED_IN, "POST", "api:password api:enrol"),
+    (OWNER, "GET", "resume"),
     (OWNER, "POST", "revoke-token"),
     (OWNER, "DELETE", "api:token"),
     # Roster and settings

@@ -5,6 +5,7 @@ from decimal import Decimal
 from functools import cache
 from urllib.parse import urlsplit
 
+from django.contrib.sessions.backends.db import SessionStore
 from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 
@@ -141,12 +142,21 @@ def build(folder, text="sample"):
         "token.id": student.user.tokens.get().pk,
         "revoke-token.id": student.user.tokens.get().pk,
         "secret": urlsplit(link).path.split("/")[2],
+        "resume.key": _kept_form(student, text),
         "slug": "first",
         "lab.slug": "perceptron",
         "category-settings.slug": "homework",
         "assignment-settings.slug": "held",
     }
     return World(people, values | _homework(people, text) | _questions(people, text))
+
+
+def _kept_form(author, text):
+    store = SessionStore()
+    store["form"] = {"action": "/", "fields": [(text, text)], "files": [], "author": author.user_id}
+    store["offered"] = True
+    store.create()
+    return store.session_key
 
 
 def _homework(people, text):

@@ -6,7 +6,7 @@ from django.urls import reverse
 from config.web import lanes
 from config.web.lanes import Lane, Line
 
-URGENT, ORDINARY, SPARE = Lane
+URGENT, ORDINARY, FORMS, SPARE = Lane
 
 
 @pytest.mark.parametrize(
@@ -23,7 +23,7 @@ URGENT, ORDINARY, SPARE = Lane
         (URGENT, "GET", "hall-feed", ["secret"]),
         (ORDINARY, "GET", "api:submissions", ["nn", "xor"]),
         (ORDINARY, "PUT", "api:draft", ["nn", "xor"]),
-        (ORDINARY, "POST", "sign-in", []),
+        (FORMS, "POST", "sign-in", []),
         (SPARE, "POST", "api:preview", ["nn", "xor"]),
         (SPARE, "POST", "api:lab-perceptron", ["nn"]),
     ],
