@@ -59,7 +59,7 @@ class Line(Generic[Desk]):
         called: asyncio.Future[Desk | None] = loop.create_future()
         self._waiting[lane].append(called)
         if patience is not None:
-            loop.call_later(patience, lambda: called.done() or called.set_result(None))
+            loop.call_later(patience, _give_up, called)
         return await called
 
     def free(self, desk: Desk, lanes: tuple[Lane, ...]) -> None:
@@ -72,3 +72,8 @@ class Line(Generic[Desk]):
 
     def remove(self, desk: Desk) -> None:
         self._idle.pop(desk, None)
+
+
+def _give_up(called: asyncio.Future[Desk | None]) -> None:
+    if not called.done():
+        called.set_result(None)
