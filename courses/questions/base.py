@@ -113,6 +113,10 @@ class Question(Spec):
     def with_key(self, key: Mapping[str, Any]) -> Self:
         return self.model_validate({**self.model_dump(exclude_unset=True), **key})
 
+    def remark(self, answer: Answer) -> str:
+        """What shows this answer to be wrong. It may give the key away."""
+        return ""
+
     def outline(self) -> dict[str, Any]:
         """What a script needs in order to answer, beside the text."""
         return {}

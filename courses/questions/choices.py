@@ -12,15 +12,19 @@ from pydantic import Field, field_validator
 from courses.authoring import markup
 from courses.authoring.folder import Spec
 from courses.errors import Refused
+from courses.questions import figures
 from courses.questions.base import Answer, Bar, Judged, Judgement, Prose, Question, Wording
+from courses.questions.varied import Varied
 from engine.language.text import excerpt
+from engine.problems.variants import Variant
 
 MOST_CHOICES = 26
 
 
 class Choice(Spec):
-    text: Annotated[Wording, Field(max_length=500)]
+    text: Annotated[Wording, Field(max_length=2_000)]
     correct: bool = False
+    correct_if: Annotated[Prose, Field(max_length=1_000)] = ""  # a condition on the variant
     explanation: Prose = ""
     last: bool = False  # stays at the end when the others are shuffled: "none of these"
     # Both are set when the question is stored. An id is random, so it says nothing of the key.
@@ -28,7 +32,7 @@ class Choice(Spec):
     retired: bool = False
 
 
-class Choices(Question):
+class Choices(Varied):
     choices: tuple[Choice, ...]
 
     template = "questions/_choices.html"
@@ -59,6 +63,26 @@ class Choices(Question):
     @property
     def solution(self) -> Answer | None:
         return {"choices": self.right} if self.right else None
+
+    def worked_out(self, variant: Variant) -> dict[str, Any]:
+        def drawn(choice: Choice) -> Choice:
+            holds = choice.correct_if and figures.evaluate(choice.correct_if, variant.numbers)
+            return choice.model_copy(
+                update={
+                    "text": self.filled("choices", choice.text, variant),
+                    "explanation": self.filled("choices", choice.explanation, variant),
+                    "correct": choice.correct or bool(holds),
+                }
+            )
+
+        choices = [each if each.retired else drawn(each) for each in self.choices]
+        right = {each.text for each in choices if each.correct}
+        where = ", ".join(f"{name} = {value}" for name, value in variant.numbers.items())
+        if self.variant and any(not (c.correct or c.retired) and c.text in right for c in choices):
+            raise ValueError(f"choices: a wrong one reads as a right one (with {where})")
+        if not right and any(each.correct_if for each in self.offered):
+            raise ValueError(f"choices: none is right (with {where})")
+        return {"choices": tuple(choices)}
 
     def prose(self) -> dict[str, str]:
         each = {
@@ -99,6 +123,8 @@ class Choices(Question):
         return {"correct": self.right}
 
     def with_key(self, key: Mapping[str, Any]) -> Self:
+        if any(each.correct_if for each in self.offered):
+            raise ValueError("correct: it differs by student, so mend `correct_if` in the file")
         right, known = key["correct"], [choice.id for choice in self.offered]
         if not isinstance(right, list) or any(each not in known for each in right):
             raise ValueError("correct: give a list of this question's choice ids")

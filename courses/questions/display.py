@@ -1,12 +1,23 @@
 """A question as a page shows it. Templates get the key only through here."""
 
 from dataclasses import dataclass
+from html import escape, unescape
+from string import ascii_uppercase
 from typing import Any
 
+from django.template.loader import render_to_string
+from django.utils.html import strip_tags
+from django.utils.safestring import SafeString, mark_safe
+
+from courses.authoring import markup
+from courses.questions import formula
 from courses.questions.base import Answer, Judgement, Question
 from courses.questions.choices import Choices, SeveralChoices
 from courses.questions.models import Given
 from courses.questions.numeric import Table
+from courses.questions.slots import MARKS, Blanks, Matching, Slot, Slots
+
+_MENU_WIDTH = 32
 
 
 @dataclass(frozen=True)
@@ -36,6 +47,54 @@ class Sheet:
     @property
     def solution(self) -> Answer | None:
         return self.question.solution if self.key else None
+
+    @property
+    def wording(self) -> SafeString:
+        html: str = markup.render(self.question.text)
+        blanks = self.slots if isinstance(self.question, Blanks) else ()
+        for mark, slot in zip(MARKS, blanks, strict=False):
+            blank = render_to_string("questions/_slot.html", {"slot": slot, "sheet": self})
+            # Written as entities, marks that a student typed are not taken for later blanks.
+            html = html.replace(
+                mark, blank.strip().encode("ascii", "xmlcharrefreplace").decode(), 1
+            )
+        return mark_safe(html)
+
+    @property
+    def remark(self) -> str:
+        return self.question.remark(self.answer) if self.key and self.answer else ""
+
+    @property
+    def typeset(self) -> dict[str, SafeString]:
+        assert isinstance(self.question, formula.Formula)
+        shown = {"answer": self.answer, "solution": self.solution}
+        variables = self.question.variables
+        return {k: formula.typeset(each["text"], variables) for k, each in shown.items() if each}
+
+    @property
+    def lettered(self) -> list[str]:
+        """A menu shows only short plain text, so other options are listed and picked by letter."""
+        options = self.question.options if isinstance(self.question, Matching) else []
+        fit = all(len(o) <= _MENU_WIDTH and markup.inline(o) == escape(o, False) for o in options)
+        return [] if fit else options
+
+    @property
+    def slots(self) -> list[dict[str, Any]]:
+        assert isinstance(self.question, Slots)
+        letters, solution = dict(zip(self.lettered, ascii_uppercase, strict=False)), self.solution
+
+        def shown(at: int, slot: Slot) -> dict[str, Any]:
+            typed = self.answer["cells"][at][0] if self.answer else ""
+            right = solution["cells"][at][0] if solution and not slot.accepts(typed) else ""
+            return {
+                "prompt": slot.label,
+                "label": unescape(strip_tags(markup.inline(slot.label))) or f"Row {at + 1}",
+                "options": [(option, letters.get(option, option)) for option in slot.options],
+                "typed": typed,
+                "right": letters.get(right, right),
+            }
+
+        return [shown(at, slot) for at, slot in enumerate(self.question.slots)]
 
     @property
     def choices(self) -> list[dict[str, Any]]:

@@ -45,7 +45,7 @@ def read(typed: str) -> fmpq:
             raise Unreadable(
                 f"`{excerpt(word)}` is not known here. Type a number, such as 0.5, 1/3 or sqrt(2)."
             )
-    return evaluate(text, {})
+    return expressions.constant(text, expressions.Scope(budget=Budget(_STEPS)))
 
 
 def _without_decimal_commas(text: str) -> str:
@@ -62,7 +62,8 @@ def _without_decimal_commas(text: str) -> str:
 
 
 def evaluate(expression: str, variables: Mapping[str, fmpq]) -> fmpq:
-    scope = expressions.Scope(constants=variables, budget=Budget(_STEPS))
+    """An author's number. It may use the activations, which a student could only echo."""
+    scope = expressions.Scope(constants=variables, budget=Budget(_STEPS), key=True)
     return expressions.constant(expression, scope)
 
 

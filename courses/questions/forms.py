@@ -41,6 +41,11 @@ class KeyForm(forms.Form):
             "answer": forms.CharField(label="Right answer", required=False, empty_value=None),
             "tolerance": forms.CharField(help_text="How far off may be right: 0.01, or 2%."),
             "answers": Lines(label="Accepted answers", help_text="One a line.", required=False),
+            "matches": Lines(label="Right matches", help_text="One a line, in the rows' order."),
+            "accepted": Rows(
+                label="Accepted answers",
+                help_text="One blank a line, with semicolons between the answers that it accepts.",
+            ),
             "problem": forms.CharField(widget=forms.Textarea({"rows": 16})),
         }
         if isinstance(question, Table):

@@ -1,8 +1,6 @@
 """Questions answered with a number or a table of them, whose own numbers may vary by student."""
 
-from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from decimal import Decimal
 from typing import Annotated, Any, ClassVar, Literal, Self
 
@@ -11,14 +9,13 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from courses.errors import Refused
 from courses.questions import figures
-from courses.questions.base import Answer, Judgement, Question, Wording, typed_text
-from engine import ProblemError
+from courses.questions.base import Answer, Judgement, Wording, typed_text
+from courses.questions.varied import Varied
 from engine.model import numbers
 from engine.model.numbers import Unreadable
-from engine.problems import variants
-from engine.problems.schema import Draw
+from engine.problems.variants import Variant
 
-VARIANTS_TRIED = 100
+MOST_ROWS, MOST_COLUMNS = 40, 8
 # pi/2 and 2*(pi/4) are each rounded to 50 digits, and may differ in the last.
 _ROUNDING = fmpq(1, 10**45)
 
@@ -32,45 +29,21 @@ def _as_row(value: Any) -> Any:
 
 
 Formula = Annotated[Wording, Field(max_length=1_000), BeforeValidator(_as_text)]
-Row = Annotated[tuple[Formula, ...], Field(min_length=1, max_length=8), BeforeValidator(_as_row)]
+Row = Annotated[
+    tuple[Formula, ...], Field(min_length=1, max_length=MOST_COLUMNS), BeforeValidator(_as_row)
+]
 Label = Annotated[Wording, Field(max_length=80)]
 
 
-class Numeric(Question):
+class Numeric(Varied):
     tolerance: Formula = "0"  # absolute, or a percentage of the right value
-    variant: dict[str, Draw | list[str] | str] = {}  # as in a problem file
 
     key_fields: ClassVar[tuple[str, ...]] = ("answer", "tolerance")
-
-    @abstractmethod
-    def worked_out(self, values: Mapping[str, fmpq]) -> Any:
-        """The field `answer`, for these values of the variables."""
 
     def check(self) -> None:
         if self.allowance(fmpq(1)) < 0:
             raise ValueError("tolerance: it cannot be negative")
-        for seed in range(VARIANTS_TRIED if self.variant else 1):
-            self._draw(seed)
-
-    def drawn(self, seed: int) -> Self:
-        """A rare draw that loading did not meet may have no answer; the next is taken instead."""
-        for each in range(seed, seed + 20):
-            with suppress(ValueError):
-                return self._draw(each)
-        return self._draw(0)
-
-    def _draw(self, seed: int) -> Self:
-        variant = variants.draw(self.variant, (), seed)
-        drawn = {"answer": self.worked_out(variant.numbers)}
-        for name in ("text", "explanation") if self.variant else ():
-            try:
-                drawn[name] = variant.substitute(getattr(self, name), "statement")
-            except ProblemError as error:
-                raise ValueError(f"{name}: {error.message}") from None
-        return self.model_copy(update=drawn)
-
-    def form(self) -> object:
-        return type(self), self.variant
+        super().check()
 
     def allowance(self, right: fmpq) -> fmpq:
         amount = _value("tolerance", self.tolerance.removesuffix("%").strip(), {})
@@ -97,8 +70,8 @@ class Number(Numeric):
 
     template = "questions/_number.html"
 
-    def worked_out(self, values: Mapping[str, fmpq]) -> str | None:
-        return self.answer and _worked_out(self.answer, values)
+    def worked_out(self, variant: Variant) -> dict[str, Any]:
+        return {"answer": self.answer and _worked_out(self.answer, variant.numbers)}
 
     @property
     def solution(self) -> Answer | None:
@@ -118,12 +91,13 @@ class Number(Numeric):
 
 
 class Table(Numeric):
-    """A vector is a table of one column. Each right row earns its share."""
+    """A vector is a table of one column. Each right row, or each right cell, earns its share."""
 
     type: Literal["table"]
-    answer: Annotated[tuple[Row, ...], Field(min_length=1, max_length=40)]
+    answer: Annotated[tuple[Row, ...], Field(min_length=1, max_length=MOST_ROWS)]
     rows: tuple[Label, ...] = ()
     columns: tuple[Label, ...] = ()
+    credit: Literal["row", "cell"] = "row"
 
     template = "questions/_table.html"
 
@@ -145,8 +119,9 @@ class Table(Numeric):
     def column_labels(self) -> Sequence[str]:
         return self.columns or [f"Column {at}" for at, _ in enumerate(self.answer[0], 1)]
 
-    def worked_out(self, values: Mapping[str, fmpq]) -> tuple[tuple[str, ...], ...]:
-        return tuple(tuple(_worked_out(cell, values) for cell in row) for row in self.answer)
+    def worked_out(self, variant: Variant) -> dict[str, Any]:
+        rows = (tuple(_worked_out(cell, variant.numbers) for cell in row) for row in self.answer)
+        return {"answer": tuple(rows)}
 
     @property
     def solution(self) -> Answer:
@@ -179,7 +154,7 @@ class Table(Numeric):
         label = self.row_labels[row]
         return f"{label}, {self.column_labels[column]}" if len(self.answer[0]) > 1 else label
 
-    def credit(self, rows_right: list[bool]) -> int:
+    def rows_earned(self, rows_right: list[bool]) -> int:
         return sum(rows_right)
 
     def judge(self, answer: Answer) -> Judgement:
@@ -193,8 +168,9 @@ class Table(Numeric):
         row = rows_right.index(False)
         column = right[row].index(False)
         fault = "goes astray" if answer["cells"][row][column] else "has a gap"
+        by_cell = sum(map(sum, right)) / sum(map(len, right))
         return Judgement(
-            self.credit(rows_right) / len(right),
+            by_cell if self.credit == "cell" else self.rows_earned(rows_right) / len(right),
             f"Your answer first {fault} at: {self.place(row, column)}.",
             f"First wrong: {self.row_labels[row]}",
         )

@@ -4,7 +4,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from courses.questions.base import Judgement, Question
+from courses.questions.base import Answer, Judgement, Question
 from courses.questions.choices import Choices
 
 
@@ -16,13 +16,13 @@ class GivenAnswerSerializer(serializers.Serializer[Any]):
         required=False,
         allow_blank=True,
         trim_whitespace=False,
-        help_text="A number, a few words or a network.",
+        help_text="A number, a formula, a few words or a network.",
     )
     cells = serializers.ListField(
         child=serializers.ListField(child=serializers.CharField(allow_blank=True), max_length=8),
         max_length=40,
         required=False,
-        help_text="A table, row by row.",
+        help_text="A table, row by row. Matching and blanks have one cell in each row.",
     )
 
 
@@ -39,6 +39,14 @@ class QuestionSerializer(serializers.Serializer[Any]):
     columns = serializers.ListField(child=serializers.CharField(), required=False)
     statement = serializers.CharField(required=False)
     starter = serializers.CharField(required=False)
+    options = serializers.ListField(
+        child=serializers.ListField(child=serializers.CharField()),
+        required=False,
+        help_text="For each of the rows, what its cell may be. An empty list allows any text.",
+    )
+    variables = serializers.ListField(child=serializers.CharField(), required=False)
+    bounds = serializers.DictField(required=False)
+    forbid = serializers.ListField(child=serializers.CharField(), required=False)
 
 
 class JudgementSerializer(serializers.Serializer[Any]):
@@ -46,6 +54,7 @@ class JudgementSerializer(serializers.Serializer[Any]):
     feedback = serializers.CharField()
     solution = GivenAnswerSerializer(allow_null=True, required=False)
     explanation = serializers.CharField(required=False)
+    remark = serializers.CharField(required=False, help_text="Where a formula is wrong.")
     explanations = serializers.DictField(
         child=serializers.CharField(), required=False, help_text="By choice id."
     )
@@ -68,12 +77,15 @@ def public(question: Question) -> dict[str, Any]:
     return {**kind, "choices": [], **question.outline()}
 
 
-def result(question: Question, judgement: Judgement | None, *, key: bool) -> dict[str, Any]:
+def result(
+    question: Question, judgement: Judgement | None, *, key: bool, answer: Answer | None = None
+) -> dict[str, Any]:
     score, feedback, *_ = judgement or Judgement(None)
     shown: dict[str, Any] = {"score": score, "feedback": feedback}
     if key:
         choices = question.offered if isinstance(question, Choices) else []
         shown["solution"] = question.solution
         shown["explanation"] = question.explanation
+        shown["remark"] = question.remark(answer) if answer else ""
         shown["explanations"] = {choice.id: choice.explanation for choice in choices}
     return shown

@@ -11,8 +11,10 @@ from courses.authoring.folder import Spec
 from courses.errors import Refused
 from courses.questions.base import Question
 from courses.questions.choices import OneChoice, SeveralChoices
+from courses.questions.formula import Formula
 from courses.questions.network import NetworkQuestion
 from courses.questions.numeric import Number, Table
+from courses.questions.slots import Blanks, Matching
 from courses.questions.text import ShortText
 from courses.questions.trace import Trace
 
@@ -23,6 +25,9 @@ TYPES: dict[str, type[Question]] = {
     "table": Table,
     "trace": Trace,
     "text": ShortText,
+    "formula": Formula,
+    "matching": Matching,
+    "blanks": Blanks,
     "network": NetworkQuestion,
 }
 

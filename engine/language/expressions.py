@@ -10,7 +10,7 @@ from flint import arb, fmpq
 from engine.evaluate import arithmetic, polygons
 from engine.language import ambiguity, tokens
 from engine.language.text import excerpt, plain
-from engine.model import limits, numbers
+from engine.model import activations, limits, numbers
 from engine.model.activations import Activation
 from engine.model.budget import Budget
 from engine.model.errors import Undecided
@@ -40,6 +40,7 @@ class Scope:
     inputs: Sequence[str] = ()
     constants: Mapping[str, fmpq] = field(default_factory=dict)
     budget: Budget = field(default_factory=lambda: Budget(limits.READING_STEPS))
+    key: bool = False  # an author's number, which may use the activations, floor, ceil and //
     target: bool = False  # in a problem, not in an answer
     rounded: bool = False  # set once an irrational constant has been rounded
 
@@ -146,6 +147,9 @@ class _Parser(tokens.Cursor):
                     factors.append(self.build("/", ONE, divisor))
                 else:
                     factors = [self.build(symbol, self.gather("*", factors, ONE), divisor)]
+            elif self.scope.key and self.accept("//"):
+                ratio = self.build("/", self.gather("*", factors, ONE), self.factor())
+                factors = [self.floor(ratio)]
             elif self.accept("*") or self.juxtaposed():
                 factors.append(self.factor())
             else:
@@ -207,6 +211,14 @@ class _Parser(tokens.Cursor):
     def call(self, name: str) -> Operand:
         if name == "polygon":
             return self.polygon()
+        if self.scope.key and name in ("floor", "ceil"):
+            argument = self.conditional()
+            self.expect(")")
+            if name == "floor":
+                return self.floor(argument)
+            return self.negated(self.floor(self.negated(argument)))
+        if self.scope.key and name in activations.TABLE:
+            return self.activated(name)
         if name in _FUNCTIONS:
             argument = self.conditional()
             self.expect(")")
@@ -227,6 +239,26 @@ class _Parser(tokens.Cursor):
         if closer == "]":
             self.expect(")")
         return self.build("+" if name == "sum" else cast(Operator, name), *arguments)
+
+    def floor(self, operand: Operand) -> Operand:
+        return fmpq(self.settle(self.number(operand)).floor())
+
+    def activated(self, activation: Activation) -> Value:
+        total, given = self.number(self.conditional()), []
+        while self.accept(","):
+            given.append(self.settle(self.number(self.conditional())))
+        self.expect(")")
+        total = self.settle(total) if activation in activations.THRESHOLDS else total
+        value = activations.activate(activation, total, activations.checked(activation, given))
+        if isinstance(value, arb):
+            numbers.within_range(value)
+        return value
+
+    def number(self, operand: Operand) -> Value:
+        if not isinstance(operand, Value):
+            name = next((each.name for each in walk(operand) if isinstance(each, Name)), "")
+            raise Unreadable(f"`{excerpt(name)}` has no value here.")
+        return operand
 
     def polygon(self) -> Polygon:
         if len(self.scope.inputs) != 2:

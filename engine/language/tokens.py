@@ -18,7 +18,7 @@ END = ""
 # A polygon's leading corners, each with its comma, are one word if they are plain numbers.
 _PAIR = rf"-?+{NUMBER}, ?+-?+{NUMBER}"
 _CORNERS = rf"\((?<=polygon\(\(){_PAIR}\),(?: ?+\({_PAIR}\),)*+"
-_TOKEN = re.compile(rf"{_CORNERS}|{NUMBER}|{NAME}|\*\*|[<>=!]=|=[<>]|\S")
+_TOKEN = re.compile(rf"{_CORNERS}|{NUMBER}|{NAME}|\*\*|//|[<>=!]=|=[<>]|\S")
 _MODULE = re.compile(r"\b(?:np|numpy|math|torch|nn|functional|F)\.(?=[a-z])")
 _ADVICE = {
     ",": "Write decimals with a point, as in 0.5, and one unit a line.",
@@ -34,7 +34,7 @@ _ADVICE = {
     **dict.fromkeys(("xor", "XOR"), "Write xor(a, b)."),
     **{word.upper(): f"Write `{word}` in lower case." for word in ("and", "or")},
     "√": "Write sqrt(2).",
-    "/": "A comment starts with #.",
+    "//": "A comment starts with #.",
     "@": "Write out the sum, or give the matrices alone as W1 = …, b1 = ….",
 }
 

@@ -83,7 +83,7 @@ class Variant:
 
     def number(self, formula: str, key: str) -> fmpq:
         try:
-            return expressions.constant(formula, Scope(constants=self.numbers))
+            return expressions.constant(formula, Scope(constants=self.numbers, key=True))
         except Unreadable as error:
             raise ProblemError(key, f"In `{excerpt(formula)}`: {error}") from None
 

@@ -1,7 +1,8 @@
 // Reading an answer from a question's form, and getting it to the server.
 import { drawnFor, element } from "../api.js";
+import { typeset } from "./typeset.js";
 
-const cellRows = (form) => [...form.querySelectorAll(".cells tbody tr")].map((row) => [...row.querySelectorAll("input")]);
+const cellRows = (form) => [...form.querySelectorAll(".cells tbody tr, .slot")].map((row) => [...row.querySelectorAll("[name=cell]")]);
 const ticks = (form) => [...form.querySelectorAll("[name=choices]")];
 
 /** The answer as the API takes it, or null if nothing is filled in. */
@@ -17,6 +18,7 @@ export function readAnswer(form) {
 export function showAnswer(form, answer) {
   const typed = form.querySelector("[name=text]");
   if (typed && answer) typed.value = answer.text;
+  if (typed) typeset(typed);
   cellRows(form).forEach((row, r) => row.forEach((input, c) => (input.value = answer?.cells[r][c] ?? "")));
   for (const input of ticks(form)) input.checked = answer?.choices.includes(input.value) ?? false;
 }

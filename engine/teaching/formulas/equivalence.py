@@ -40,6 +40,7 @@ class Comparison:
     point: Point = field(default_factory=dict)  # where they differ
     got: Value | None = None  # None if the answer has no value there
     expected: Value | None = None
+    gap: Value | None = None
 
     @property
     def equal(self) -> bool:
@@ -95,7 +96,7 @@ def _at(answer: Term, key: Term, point: Point) -> Comparison:
             return Comparison("differs", point=point, expected=expected)
         gap = got - expected
         if gap > 0 or gap < 0:
-            return Comparison("differs", point=point, got=got, expected=expected)
+            return Comparison("differs", point=point, got=got, expected=expected, gap=gap)
         if abs(arb(gap)) * 10**DIGITS < abs(arb(expected)).max(arb(1)):
             return Comparison("agrees")
     return Comparison("unknown")

@@ -196,7 +196,7 @@ class _Normaliser:
         for powers, weight in z.top.terms():
             part = _Fraction.of(_RING.term(ONE, powers), z.bottom)
             steps = weight * _ROOT
-            step = part / _number(_ROOT * steps.q)
+            step = part / _number(_ROOT * int(steps.q))
             base = self.unknown("exp", step)
             self.logarithms[base.key] = step
             product *= base ** int(steps.p)

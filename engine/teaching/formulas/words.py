@@ -16,6 +16,7 @@ GREEK = {
     unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda"): letter
     for letter in "αβγδεζηθικλμνξρστφχψω"
 }
+RESERVED = frozenset({*FUNCTIONS, "pi", "ln"})
 _ALIASES = {"ln": "log", "logistic": "sigmoid", "sigma": "sigmoid", "σ": "sigmoid", "√": "sqrt"}
 _WORD = re.compile(rf"{tokens.NUMBER}|{tokens.NAME}|\*\*|[<>]=?|//|\S")
 _LEFT_SIDE = re.compile(r"^[^=<>]*+=")

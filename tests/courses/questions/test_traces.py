@@ -69,9 +69,19 @@ def novikoff(text):
     return [[radius], [least**2 / (u @ u)], [radius * (u @ u) / least**2]]
 
 
-BY_HAND = dict(
-    zip(EXERCISES, (hebb, sanger, zero_one, plus_minus, forward_pass, novikoff), strict=True)
-)
+def backpropagation(text):
+    [x], [t], [rate] = vectors("x", text), scalars("t", text), scalars("eta", text)
+    *hidden, top = (np.array([*w, b]) for w, b in zip(vectors("w", text), scalars("b", text), strict=True))
+    h = [max(unit @ [*x, 1], 0) for unit in hidden]
+    blame = top @ [*h, 1] - t
+    yield from ([blame * v, old - rate * blame * v] for v, old in zip([*h, 1], top, strict=True))
+    for unit, output, weight in zip(hidden, h, top, strict=False):
+        slopes = blame * weight * int(output > 0) * np.array([*x, 1])
+        yield from zip(slopes, unit - rate * slopes, strict=True)
+
+
+SOLVERS = (hebb, sanger, zero_one, plus_minus, forward_pass, novikoff, backpropagation)
+BY_HAND = dict(zip(EXERCISES, SOLVERS, strict=True))
 
 
 def by_hand(rule, question):
@@ -94,5 +104,63 @@ def test_a_wrong_trace_is_told_its_first_wrong_step_and_earns_only_the_steps_bef
 
 
 def test_a_seed_draws_the_same_numbers_in_every_release():
-    keys = [drawn(rule, seed).answer for rule in EXERCISES for seed in (1, 2**61)]
+    keys = [drawn(rule, seed).answer for rule in [*EXERCISES][:6] for seed in (1, 2**61)]
     assert hashlib.sha256(repr(keys).encode()).hexdigest()[:12] == "1167b9f0b0dc"
+
+
+LAYERS = [
+    {"weights": [[0.5, -1]], "bias": [0], "activation": "sigmoid"},
+    {"weights": [[2]], "bias": ["-1/2"]},
+]
+POINTS = {"inputs": [[1, 2], [-1, 1]], "labels": [0, 1]}
+
+
+@pytest.mark.parametrize(
+    ("rule", "data", "cells"),
+    [
+        ("hebb", {"weights": [0], "rate": 0.5, "inputs": [[2], [3]], "outputs": [1, 2]}, "1|4"),
+        ("sanger", {"weights": [[1, 0]], "rate": 0.5, "inputs": [[1, 1]]}, "1 0.5"),
+        ("perceptron-zero-one", POINTS | {"rate": 2}, "-2 -2 -4|0 -4 -2"),
+        ("perceptron-plus-minus", POINTS | {"weights": [-1, 0], "bias": 1}, "0 -2 -2|1 -3 -1"),
+        ("novikoff", POINTS | {"separator": [0, -1, 0]}, "6|1|6"),
+        ("forward-pass", {"layers": LAYERS, "input": [2, 0]}, "1 0.731|0.962 0.962"),
+        (
+            "backpropagation",
+            {"layers": LAYERS, "input": [2, 1], "target": [2.5], "rate": 0.1},
+            "-1 2.1|-2 -0.3|-2 0.7|-1 -0.9|-1 0.1",
+        ),
+    ],
+)
+def test_a_trace_takes_the_authors_data(rule, data, cells):
+    question = types.checked({"type": "trace", "rule": rule, "data": data}).drawn(5)
+    answer = question.read({"cells": [row.split() for row in cells.split("|")]})
+    assert question.judge(answer).score == 1
+
+
+def test_the_authors_data_may_vary_by_student():
+    data = {"weights": ["w"], "rate": 1, "inputs": [[2]], "outputs": [1]}
+    table = {"type": "trace", "rule": "hebb", "data": data, "variant": {"w": {"integers": [1, 99]}}}
+    questions = [types.checked(table).drawn(seed) for seed in range(5)]
+    assert {q.judge(by_hand("hebb", q)).score for q in questions} == {1}
+    assert len({q.answer for q in questions}) > 2
+
+
+@pytest.mark.parametrize(
+    ("rule", "data", "fault"),
+    [
+        ("hebb", {"weights": [0], "rate": 1, "inputs": [[2, 1]], "outputs": [1]}, "same length"),
+        ("hebb", {"weights": [0], "inputs": [[2]], "outputs": [1]}, "data.rate"),
+        ("novikoff", POINTS | {"separator": [0, 1, 0]}, "does not separate"),
+        (
+            "backpropagation",
+            {
+                "layers": [{"weights": [[1]], "bias": [0], "activation": "relu"}],
+                **{"input": [0], "target": [1], "rate": 1},
+            },
+            "no useful slope",
+        ),
+    ],
+)
+def test_faulty_data_is_named(rule, data, fault):
+    with pytest.raises(ValueError, match=fault):
+        types.checked({"type": "trace", "rule": rule, "data": data})

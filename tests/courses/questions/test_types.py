@@ -169,3 +169,49 @@ def test_a_faulty_table_is_refused_with_the_place(cells, message):
 def test_a_faulty_question_is_refused_by_its_key(table, fault):
     with pytest.raises(Refused, match=re.escape(fault)), types.refusing("question"):
         question(**table)
+
+
+@pytest.mark.parametrize(
+    ("key", "typed"),
+    [
+        ("sigmoid(0) + relu(-3)", "0.5"),
+        ("leaky_relu(-10, 0.2)", "-2"),
+        ("floor(7/2) + ceil(-1/2) + floor(sqrt(2)*sqrt(2))", "5"),
+        ("(32 - 5)//2 + 1", "14"),
+        ("-7//2", "-4"),
+    ],
+)
+def test_a_key_may_use_what_a_student_could_only_echo(key, typed):
+    asked = question(type="number", answer=key)
+    assert judge(asked, text=typed).score == 1
+    with pytest.raises(Refused):
+        asked.read({"text": key})
+
+
+def test_a_table_may_earn_credit_by_the_cell():
+    table = {"type": "table", "answer": [[1, 2], [3, 4]]}
+    cells = [["1", "0"], ["3", "4"]]
+    assert judge(question(**table), cells=cells).score == 0.5
+    assert judge(question(**table, credit="cell"), cells=cells).score == 0.75
+
+
+def test_choices_take_a_variant_which_may_decide_the_right_one():
+    table = {
+        "text": "Does <<w>> reach 5?",
+        "variant": {"w": {"integers": [1, 9]}},
+        "choices": [
+            {"text": "Yes, by <<w - 5>>", "correct_if": "w >= 5"},
+            {"text": "No", "correct_if": "w < 5"},
+        ],
+    }
+    stored = types.checked(table).succeeding(None, answered=False)
+    for asked in map(stored.drawn, range(20)):
+        w, yes = int(asked.text.split()[1]), asked.choices[0]
+        assert yes.text == f"Yes, by {w - 5}"
+        assert judge(asked, choices=[yes.id]).score == (w >= 5)
+
+
+def test_a_variant_may_not_make_a_wrong_choice_read_as_the_right_one():
+    choices = [{"text": "<<2*n>>", "correct": True}, "<<n^2>>"]
+    with pytest.raises(ValueError, match="n = 2"):
+        question(choices=choices, variant={"n": {"integers": [1, 4]}})
