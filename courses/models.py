@@ -2,6 +2,7 @@
 
 import courses.accounts.models
 import courses.audit
+import courses.authoring.attachments
 import courses.enrolment
 import courses.lectures.models
 import courses.polls.models

@@ -12,6 +12,7 @@ from django.utils import timezone
 from pydantic import Field
 
 import courses
+from courses.authoring import attachments
 from courses.authoring.folder import Folder, Points, Slug, Spec, Title, Zone
 from courses.enrolment import Course
 from courses.errors import Refused
@@ -48,6 +49,7 @@ class Bundle:
     polls: polls.Contents
     quizzes: quizzes.Contents
     assignments: assignments.Contents
+    attachments: dict[str, bytes]
 
     @property
     def summary(self) -> str:
@@ -94,7 +96,7 @@ def read(path: Path, *, zone: ZoneInfo | None = None) -> Bundle:
     )
     if folder.faults or course is None:
         raise Refused("\n".join(dict.fromkeys(folder.faults)))
-    return Bundle(course, *parts)
+    return Bundle(course, *parts, folder.attachments)
 
 
 @transaction.atomic
@@ -109,6 +111,7 @@ def store(
     is_new = not course.title
     changes = course.reload("course.toml", values)
     notes = bundle.doubts + ([] if is_new else changes)
+    attachments.store(bundle.attachments)
     with timezone.override(course.zone):
         for each in spec.categories:
             category = course.categories.filter(slug=each.slug).first() or Category(course=course)

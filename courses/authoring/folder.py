@@ -1,11 +1,14 @@
 """Reading a course folder, and collecting every fault with its file and key."""
 
+import os
 import re
 import tomllib
 from datetime import date, datetime, time
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
+from urllib.parse import unquote
 from zoneinfo import ZoneInfo
 
 from pydantic import (
@@ -19,11 +22,18 @@ from pydantic import (
 )
 
 from courses import times
-from courses.authoring import faults
+from courses.authoring import attachments, faults
 from engine.language.text import decode, excerpt
 
 MAX_FILE_BYTES = 8 * 2**20
 SLUG = r"^[a-z0-9][a-z0-9_-]{0,79}$"
+_LINKED = (*attachments.IMAGE_TYPES, *attachments.HANDOUT_TYPES)
+# Code, where a link is only shown, and then a link, an image or a directive.
+_LINK = re.compile(
+    r"(?<!`)(?P<ticks>`{3,}+)(?s:.*?)(?P=ticks)|(?<!`)`++[^`\n]*+`++"
+    r"|(?:(?P<image>!)?\[(?:[^\[\]]|\[[^\[\]]*+\])*+\]\( *+|(?P<directive>::(?i: *+image) ++))"
+    r"(?P<name><[^<>\n]{1,200}+>|[^\s()<>]{1,200}+)"
+)
 
 
 class Spec(BaseModel):
@@ -75,6 +85,7 @@ class Folder:
         self.root = root.resolve()
         self.zone = ZoneInfo("UTC")
         self.faults: list[str] = []
+        self.attachments: dict[str, bytes] = {}  # by digest
 
     def fault(self, path: Path, key: str, message: str) -> None:
         name = path.relative_to(self.root).as_posix()
@@ -128,7 +139,27 @@ class Folder:
         if path.suffix.lower() == ".toml":
             for key, message in faults.swallowed_backslashes(text):
                 self.fault(path, key, message)
+        if path.suffix.lower() in (".toml", ".md"):
+            return _LINK.sub(partial(self._attached, path), text)
         return text
+
+    def _attached(self, path: Path, link: re.Match[str]) -> str:
+        """The link with a reference in place of the file that it names, if it names one."""
+        name = unquote((link["name"] or "").strip("<>"))
+        in_lecture = link["directive"] and path.suffix.lower() == ".md"  # which keeps its own
+        if not name or in_lecture or name.startswith(("/", "#")) or ":" in name:
+            return link[0]
+        file = path.parent / name
+        if link["image"] or link["directive"]:
+            if file.suffix.lower() not in attachments.IMAGE_TYPES or not name.isprintable():
+                self.fault(path, excerpt(name), f"an image is {' '.join(attachments.IMAGE_TYPES)}")
+                return link[0]
+        elif file.suffix.lower() not in _LINKED or not os.path.isfile(file):
+            return link[0]
+        if (data := self.read(file, attachments.MAX_BYTES)) is None:
+            return link[0]
+        self.attachments[attachments.digest(data)] = data
+        return link[0].removesuffix(link["name"]) + attachments.reference(name, data)
 
     def toml(self, path: Path, spec: type[S], text: str | None = None) -> S | None:
         """Validate the file, or `text` taken from it. None means that faults were recorded."""

@@ -63,7 +63,10 @@ def faults(text: str) -> Iterator[tuple[int, str]]:
                 except formulas.Faulty as fault:
                     yield line, f"the formula ${token.content.strip()[:40]}$ is faulty: {fault}"
             elif token.type == "image" and not _OWN_IMAGE.match(str(token.attrs["src"])):
-                yield line, "this image is not on the site; save it in the folder and use ::image"
+                yield (
+                    line,
+                    "this image is not in the course folder; save it there",
+                )
             line += token.type.endswith("break") + token.content.count("\n")
 
 

@@ -1,30 +1,21 @@
 """Lectures from a course folder: Markdown files, with every directive checked."""
 
-import base64
 import re
 from collections.abc import Callable, Iterator
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from courses.authoring import markup
+from courses.authoring import drawings, markup
+from courses.authoring.attachments import IMAGE_TYPES, MAX_BYTES, data_url
 from courses.authoring.folder import Folder, Opening, Spec
 from courses.enrolment import Course
 from courses.labs import catalogue
-from courses.lectures import figures, script
+from courses.lectures import script
 from courses.lectures.models import Lecture
 
 Contents = dict[str, dict[str, Any]]  # each lecture's fields, by slug
 
-IMAGE_TYPES = {
-    ".png": "png",
-    ".jpg": "jpeg",
-    ".jpeg": "jpeg",
-    ".gif": "gif",
-    ".webp": "webp",
-    ".svg": "svg+xml",
-}
-MAX_IMAGE_BYTES = 2**20
 _FOLDERS = {"poll": "polls", "after": "polls", "problem": "problems"}
 _HEAD = re.compile(
     r"(?:\s*\+\+\+[ \t]*\n(?P<settings>.*?)^\+\+\+)?\s*#[ \t]+(?P<title>[^\n]+)", re.DOTALL | re.M
@@ -97,7 +88,7 @@ def _faults(folder: Folder, block: script.Block) -> Iterator[tuple[int, str]]:
     prose = block.text if block.kind == "text" else block.argument
     try:
         if block.kind == "figure":
-            caption = figures.draw(block.argument, block.text).caption
+            caption = drawings.draw(block.argument, block.text).caption
             yield from ((block.line, message) for _, message in markup.faults(caption))
         elif block.kind == "lab":
             catalogue.embed(block.slug, block.rest)
@@ -116,7 +107,4 @@ def _image(folder: Folder, lecture: Path, block: script.Block) -> tuple[str, str
         message = f"write ::image, a file beside this one ({' '.join(IMAGE_TYPES)}), and a caption"
         folder.fault(lecture, f"line {block.line}", message)
         return name, ""
-    data = folder.read(path) or b""
-    if len(data) > MAX_IMAGE_BYTES:
-        folder.fault(path, "", f"an image may hold at most {MAX_IMAGE_BYTES // 2**20} MB")
-    return name, f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
+    return name, data_url(name, folder.read(path, MAX_BYTES) or b"")

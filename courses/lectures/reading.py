@@ -8,10 +8,10 @@ from django.http import HttpRequest
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString, mark_safe
 
-from courses.authoring import markup
+from courses.authoring import drawings, markup, prose
 from courses.enrolment import Membership
 from courses.labs import catalogue
-from courses.lectures import figures, script
+from courses.lectures import script
 from courses.lectures.models import Lecture
 from courses.lectures.script import Block
 from courses.polls import embedding
@@ -51,15 +51,17 @@ def _html(request: HttpRequest, member: Membership, lecture: Lecture, block: Blo
     context: dict[str, object] = {"course": member.course, "part": block}
     match block.kind:
         case "text":
-            return markup.render(block.text, anchors=True)
+            return prose.embedded(markup.render(block.text, anchors=True))
         case "poll":
             return embedding.render(request, member, block.slug)
         case "lab":
             context["bench"] = catalogue.embed(block.slug, block.rest)
         case "figure":
-            context["figure"] = figures.draw(block.argument, block.text)
+            figure = drawings.draw(block.argument, block.text)
+            return render_to_string("authoring/_figure.html", {"figure": figure})
         case "image":
-            context["source"] = lecture.images[block.name]
+            image = {"source": lecture.images[block.name], "caption": block.rest}
+            return render_to_string("authoring/_image.html", image)
         case _:
             context["inside"] = html(request, member, lecture, block.children)
     return render_to_string(f"lectures/_{block.kind}.html", context)

@@ -100,8 +100,8 @@ def detail(member: Membership, poll: Poll) -> dict[str, Any]:
     }
     if voting.shows_key(latest, alone):
         given = vote if vote and latest and latest.revealed else alone
-        judgement = given.judged.judgement if given else None
-        shown["result"] = questions.result(poll.posed, judgement, key=True)
+        answer, judgement = given.judged if given else (None, None)
+        shown["result"] = questions.result(poll.posed, judgement, key=True, answer=answer)
     return shown | _for_staff(poll) if member.is_staff else shown
 
 
@@ -124,5 +124,5 @@ def _for_staff(poll: Poll) -> dict[str, Any]:
 def receipt(saved: Receipt) -> dict[str, Any]:
     result = None
     if saved.round is None and not voting.in_play(saved.poll.latest_round()):
-        result = questions.result(saved.poll.posed, saved.judgement, key=True)
+        result = questions.result(saved.poll.posed, saved.judgement, key=True, answer=saved.answer)
     return {"answer": saved.answer, "round": saved.round, "result": result}

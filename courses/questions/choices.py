@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator
 
-from courses.authoring import markup
+from courses.authoring import prose
 from courses.authoring.folder import Spec
 from courses.errors import Refused
 from courses.questions import figures
@@ -140,7 +140,7 @@ class Choices(Varied):
     def spread(self, answers: Sequence[Judged]) -> list[Bar]:
         counts = Counter(ticked for answer, _ in answers for ticked in answer["choices"])
         return [
-            Bar(choice.id, markup.inline(choice.text), counts[choice.id], choice.correct)
+            Bar(choice.id, prose.inline(choice.text), counts[choice.id], choice.correct)
             for choice in self.choices
             if counts[choice.id] or not choice.retired
         ]

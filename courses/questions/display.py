@@ -9,7 +9,7 @@ from django.template.loader import render_to_string
 from django.utils.html import strip_tags
 from django.utils.safestring import SafeString, mark_safe
 
-from courses.authoring import markup
+from courses.authoring import markup, prose
 from courses.questions import formula
 from courses.questions.base import Answer, Judgement, Question
 from courses.questions.choices import Choices, SeveralChoices
@@ -50,7 +50,7 @@ class Sheet:
 
     @property
     def wording(self) -> SafeString:
-        html: str = markup.render(self.question.text)
+        html: str = prose.render(self.question.text)
         blanks = self.slots if isinstance(self.question, Blanks) else ()
         for mark, slot in zip(MARKS, blanks, strict=False):
             blank = render_to_string("questions/_slot.html", {"slot": slot, "sheet": self})

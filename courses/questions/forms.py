@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.utils.html import format_html
 
-from courses.authoring import markup
+from courses.authoring import prose
 from courses.questions.choices import Choices
 from courses.questions.models import Asked
 from courses.questions.numeric import Table
@@ -55,7 +55,7 @@ class KeyForm(forms.Form):
             fields["correct"] = forms.MultipleChoiceField(
                 label="Right choices",
                 choices=[
-                    (each.id, format_html("<span>{}</span>", markup.inline(each.text)))
+                    (each.id, format_html("<span>{}</span>", prose.inline(each.text)))
                     for each in question.offered
                 ],
                 widget=forms.CheckboxSelectMultiple,

@@ -4,6 +4,7 @@ from typing import Any
 
 from rest_framework import serializers
 
+from courses.authoring import attachments
 from courses.questions.base import Answer, Judgement, Question
 from courses.questions.choices import Choices
 
@@ -74,7 +75,7 @@ class RescoredSerializer(serializers.Serializer[Any]):
 def public(question: Question) -> dict[str, Any]:
     """What may be shown before an answer. It has no part of the key."""
     kind = question.model_dump(include={"type", "text"})
-    return {**kind, "choices": [], **question.outline()}
+    return _embedded({**kind, "choices": [], **question.outline()})
 
 
 def result(
@@ -88,4 +89,14 @@ def result(
         shown["explanation"] = question.explanation
         shown["remark"] = question.remark(answer) if answer else ""
         shown["explanations"] = {choice.id: choice.explanation for choice in choices}
-    return shown
+    return _embedded(shown)
+
+
+def _embedded(value: Any) -> Any:
+    """With each image in its Markdown. A menu's options stay as they must be sent back."""
+    if isinstance(value, dict):
+        kept = ("options", "solution")
+        return {key: each if key in kept else _embedded(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return list(map(_embedded, value))
+    return attachments.in_markdown(value) if isinstance(value, str) else value

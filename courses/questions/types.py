@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from pydantic import ConfigDict, ValidationError, model_validator
 
-from courses.authoring import markup
+from courses.authoring import prose
 from courses.authoring.folder import Spec
 from courses.errors import Refused
 from courses.questions.base import Question
@@ -45,7 +45,7 @@ def checked(table: Mapping[str, Any]) -> Question:
     question = parse(table)
     question.check()
     for key, text in question.drawn(0).prose().items():
-        for _, fault in markup.faults(text):
+        for fault in prose.faults(text):
             raise ValueError(f"{key}: {fault}")
     return question
 

@@ -105,7 +105,7 @@ def attempt(paper: Paper) -> dict[str, Any]:
 
 def _part(part: Part) -> dict[str, Any]:
     sheet = part.sheet
-    result = questions.result(sheet.question, sheet.judgement, key=sheet.key)
+    result = questions.result(sheet.question, sheet.judgement, key=sheet.key, answer=sheet.answer)
     return {
         "id": part.item.slug,
         **questions.public(sheet.question),

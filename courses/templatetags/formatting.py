@@ -8,12 +8,12 @@ from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 
 from courses import wording
-from courses.authoring import markup
+from courses.authoring import prose
 from engine.pictures.svg import Picture
 
 register = template.Library()
-register.filter("markdown", markup.render)
-register.filter("inline_markdown", markup.inline)
+register.filter("markdown", prose.render)
+register.filter("inline_markdown", prose.inline)
 register.filter("when", wording.when)
 register.filter("points", wording.points)
 

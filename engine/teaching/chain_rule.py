@@ -63,7 +63,11 @@ def _output(activation: Activation, total: fmpq) -> fmpq:
 
 
 def _short(activation: Activation, value: fmpq) -> fmpq:
-    return fmpq((value * _PLACES + HALF).floor(), _PLACES) if activation in activations.SMOOTH else value
+    return (
+        fmpq((value * _PLACES + HALF).floor(), _PLACES)
+        if activation in activations.SMOOTH
+        else value
+    )
 
 
 def _slope(activation: Activation, total: fmpq) -> fmpq:

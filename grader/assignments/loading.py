@@ -11,6 +11,7 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 import engine
+from courses.authoring import prose
 from courses.authoring.folder import Deadline, Folder, Opening, Points, Slug, Spec, Title
 from courses.enrolment import Course
 from engine.model import data
@@ -100,6 +101,9 @@ def _proved_problem(folder: Folder, path: Path) -> ProblemFile | None:
         for seed in PROVED_SEEDS:
             problem = engine.parse_problem(source, contents, seed)
             _prove(problem, seed)
+            for key, texts in (("statement", [problem.statement]), ("hints", problem.hints)):
+                for fault in prose.directive_faults("\n\n".join(texts)):
+                    raise engine.ProblemError(key, fault)
             if not problem.varied:
                 break
     except engine.ProblemError as error:

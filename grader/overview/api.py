@@ -10,6 +10,7 @@ from rest_framework.response import Response
 
 from courses import spreadsheets
 from courses.api import CourseView, validated
+from courses.authoring import attachments
 from engine.answers import architecture
 from grader.assignments import variants, visibility
 from grader.grades.standing import standing
@@ -64,8 +65,10 @@ class ProblemDetail(CourseView):
         chosen = validated(answers.VariantSerializer, request.query_params).get("variant")
         version = found.current_version()
         posed = variants.draw(version, variants.seed(self.member, found, chosen))
-        public = ("title", "kind", "statement", "inputs", "outputs", "starter", "hints")
+        public = ("title", "kind", "inputs", "outputs", "starter")
         described = {name: getattr(posed, name) for name in public} | {
+            "statement": attachments.in_markdown(posed.statement),
+            "hints": list(map(attachments.in_markdown, posed.hints)),
             "slug": found.slug,
             "version": version.number,
             "limits": architecture.describe(posed),

@@ -38,7 +38,7 @@ def faults(root, text):
         ("```\n:::after bain", 3, "no closing ```"),
         (":::box A\n" * 9, 10, "nested too deeply"),
         (":::box A\nfine\n\n$\\alhpa$\n:::", 6, "not a known command"),
-        ("![a](https://example.com/a.png)", 3, "use ::image"),
+        ("![a](https://example.com/a.png)", 3, "not in the course folder"),
         ("::image a.exe A program", 3, "write ::image"),
         ("::image a.png", 3, "caption"),
         (FIGURE.format("", "out = x + y >= 1"), 3, "is refuted, not proved"),

@@ -9,7 +9,8 @@ import pytest
 from flint import fmpq
 
 import engine
-from courses.lectures import figures, script
+from courses.authoring import drawings
+from courses.lectures import script
 from engine.evaluate import exact
 from engine.language import equations
 from engine.teaching import backpropagation, constructions, hebb, novikoff, perceptron
@@ -44,7 +45,7 @@ def figure(slug, title):
     source = (BUNDLED / "lectures" / f"{slug}.md").read_text("utf-8")
     blocks = script.walk(script.parse(source))
     [block] = (each for each in blocks if f'title = "{title}"' in each.lines)
-    return figures.draw(block.argument, block.text).verdict
+    return drawings.draw(block.argument, block.text).verdict
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,9 @@ from django.urls import reverse
 
 import engine
 from courses.access import AS_STUDENT
+from courses.authoring import drawings
 from courses.labs.catalogue import LABS
-from courses.lectures import figures, script
+from courses.lectures import script
 from courses.polls import live
 from tests.courses.lectures.folders import BUNDLED, FIRST, SECOND, load, write
 from tests.people import signed_in, with_token
@@ -76,7 +77,7 @@ def test_the_bundled_notes_keep_the_hexagons_count_from_students(course, student
 
 def test_no_figure_shows_equations_that_solve_a_homework_problem():
     shown = [
-        figures.draw(block.argument, block.text).equations
+        drawings.draw(block.argument, block.text).equations
         for lecture in BUNDLED.glob("lectures/*.md")
         for block in script.walk(script.parse(lecture.read_text("utf-8")))
         if block.kind == "figure"

@@ -71,7 +71,9 @@ def novikoff(text):
 
 def backpropagation(text):
     [x], [t], [rate] = vectors("x", text), scalars("t", text), scalars("eta", text)
-    *hidden, top = (np.array([*w, b]) for w, b in zip(vectors("w", text), scalars("b", text), strict=True))
+    *hidden, top = (
+        np.array([*w, b]) for w, b in zip(vectors("w", text), scalars("b", text), strict=True)
+    )
     h = [max(unit @ [*x, 1], 0) for unit in hidden]
     blame = top @ [*h, 1] - t
     yield from ([blame * v, old - rate * blame * v] for v, old in zip([*h, 1], top, strict=True))
