@@ -15,6 +15,7 @@ FEATURES = [
         "courses.roster",
         "courses.lectures",
         "courses.labs",
+        "courses.questions",
         "courses.quizzes",
         "grader.overview",
         "grader.submissions",

@@ -10,7 +10,7 @@ ANYONE = {"anonymous", "guest", *SIGNED_IN}
 OPERATOR = set()  # a course's staff are not the service's operators
 
 GRANTS = [
-    (ANYONE, "GET", "healthz readyz schema home"),
+    (ANYONE, "GET", "healthz readyz schema home typeset"),
     (ANYONE, "GET POST", "sign-in forgotten enrol poll-join"),
     (ANYONE, "POST", "sign-out"),
     # The address is itself the secret.
