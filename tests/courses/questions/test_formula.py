@@ -59,4 +59,5 @@ def test_a_formula_is_typeset_as_it_was_read(client, db):
         return client.get("/typeset/", {"variables": "x,y", "text": text}).content.decode()
 
     assert "<mfrac><mrow><mi>x</mi></mrow><mrow><mn>2</mn></mrow></mfrac>" in shown("x/2y")
-    assert "<code>&lt;</code>" in shown("<script>")
+    assert "<script" not in shown("<script>")
+    assert "<code>&lt;</code>" in shown("x < y")
