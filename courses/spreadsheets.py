@@ -5,10 +5,9 @@ import csv
 import io
 import re
 import zipfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import islice
 from typing import Any
 
 from django.core.files.base import File
@@ -17,6 +16,7 @@ from django.utils.http import content_disposition_header
 
 from courses import archives
 from courses.errors import Refused
+from engine.language import delimited
 from engine.language.text import decode
 
 MAX_BYTES = 8 * 2**20
@@ -28,7 +28,6 @@ MAX_SHEETS = 10  # looked through
 Cell = str | int | Decimal | None
 Rows = list[list[str]]
 
-_SEPARATORS = "\t;,|"  # the earlier wins a tie, since commas also stand inside names
 _END = "\ue000"  # a last line that only an open quotation mark can swallow
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # XML cannot hold these
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
@@ -136,9 +135,9 @@ def _read_text(data: bytes) -> Table:
     if hint := re.match(r"sep=([\t;,|])[\r\n]", text):  # Excel's own way to name the separator
         separator, text = hint[1], text[len("sep=;") :]
     else:
-        separator = max(_SEPARATORS, key=lambda candidate: _fit(text, candidate))
+        separator = delimited.separator(text)
     try:
-        *rows, last = _bounded(_split(f"{text.rstrip()}\n{_END}", separator))
+        *rows, last = _bounded(delimited.split(f"{text.rstrip()}\n{_END}", separator))
     except csv.Error:
         raise _fault("A cell is too long. Look for a quotation mark that is not closed.") from None
     if last[0] != _END:
@@ -149,20 +148,6 @@ def _read_text(data: bytes) -> Table:
         encoding = "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8"
     quote_all = bool(rows) and text.startswith(separator.join(f'"{cell}"' for cell in rows[0]))
     return Table(_bounded(rows), Dialect(False, encoding, separator, quote_all))
-
-
-def _split(text: str, separator: str) -> Iterator[list[str]]:
-    return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-
-
-def _fit(text: str, separator: str) -> tuple[int, int]:
-    """How many of the first rows `separator` divides, and into how many cells at the least."""
-    try:
-        widths = [len(row) for row in islice(_split(text, separator), 200) if len(row) > 1]
-    except csv.Error:
-        return 0, 0
-    # Where nothing divides the rows there is one column, which is written back as CSV.
-    return len(widths), min(widths, default=int(separator == ","))
 
 
 def _read_workbook(data: bytes, wanted: Callable[[Rows], bool]) -> Table:

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from flint import fmpq
 
 from engine.answers.wiring import listed
-from engine.language import expressions, text, tokens
+from engine.language import delimited, expressions, text, tokens
 from engine.model import limits
 from engine.model.numbers import Unreadable
 from engine.model.terms import LabelledPoint
@@ -84,9 +84,9 @@ def _refuse_thousands(rows: Sequence[Row], columns: Sequence[int]) -> None:
 
 
 def _rows(content: str) -> list[Row]:
-    # Commas lose to any other separator in use, since they may be decimal commas.
-    last = content.rstrip().rpartition("\n")[2]
-    separator = next((each for each in "\t;|," if each in last), " ")
+    # The last row decides, since titles and comments may outnumber the points.
+    lines = (line for line in reversed(content.split("\n")) if not _COMMENT.match(line.strip()))
+    separator = delimited.separator(next(filter(str.strip, lines), ""), default=" ")
     reader = csv.reader(io.StringIO(content), delimiter=separator, skipinitialspace=True)
     rows = []
     try:
