@@ -5,6 +5,7 @@ from django.contrib.auth.hashers import make_password
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
+from django.utils.crypto import salted_hmac
 
 from courses import rates
 from courses.accounts import identity
@@ -47,8 +48,9 @@ def check(request: HttpRequest, *, typed: str, password: str) -> User | None:
     """The account that this password opens.
 
     Guesses are counted for each name from each network address, and for each account from
-    anywhere, at a limit that one address cannot reach. A browser that has signed in before has
-    counts of its own, so a stranger cannot lock its owner out.
+    anywhere, at a limit that one address cannot reach. So are the failures of each password, over
+    all names. A browser that has signed in before has counts of its own, so a stranger cannot lock
+    its owner out.
     """
     users = list(identity.named(typed).exclude(password=""))
     known = {user.pk for user in users if _knows(request, user)}
@@ -58,10 +60,13 @@ def check(request: HttpRequest, *, typed: str, password: str) -> User | None:
     far = {user: f"account:{user.pk in known}:{user.pk}" for user in users}
     for key in far.values() or [f"account:nobody:{name}"]:
         rates.spend(key, limit=120, seconds=3600, message=TOO_MANY)
+    if not known:
+        _count_failures(request, password, 0)
     if not users:
         make_password(password)  # takes as long as a wrong password does
     opened = [user for user in users if user.check_password(password)]
     if not opened:
+        _count_failures(request, password, 1)
         return None
     rates.reset(near)
     user, *others = sorted(opened, key=lambda user: user.email is None)
@@ -72,6 +77,14 @@ def check(request: HttpRequest, *, typed: str, password: str) -> User | None:
             with transaction.atomic():
                 identity.absorb(user, other)
     return user
+
+
+def _count_failures(request: HttpRequest, password: str, amount: int) -> None:
+    """Refuse a password that has failed under many names. The rest of a hall types other ones."""
+    tried = salted_hmac("tried", password.encode(errors="replace"), algorithm="sha256").hexdigest()
+    for where, limit, seconds in ((rates.network(request), 15, 300), ("anywhere", 120, 3600)):
+        key = f"tried:{where}:{tried}"
+        rates.spend(key, limit=limit - 1 + amount, seconds=seconds, message=TOO_MANY, amount=amount)
 
 
 def remember_browser(request: HttpRequest, response: HttpResponse, user: User) -> None:

@@ -67,7 +67,7 @@ class OnePerson(RosterView):
 class Merge(RosterView):
     @extend_schema(request=shapes.MergeSerializer, responses=shapes.MergedSerializer)
     def post(self, request: Request, course: str, id: int) -> Response:
-        """Merge this login-only entry with its owner's email entry."""
+        """Merge this entry into another entry of the same person."""
         entry, given = self.entry(id), validated(shapes.MergeSerializer, request.data)
         into = self.entry(given["into"])
         merged, clashes = merging.merge(self.member, entry, into, vouch=given["vouch"])

@@ -20,6 +20,7 @@ class Layout:
     header: list[str]  # empty cells where the file has none
     labels: list[str]  # each column as a person would pick it
     columns: dict[str, int]
+    unread: tuple[str, ...] = ()  # the labels of unused columns that may hold names
 
     def column_called(self, name: str) -> int | None:
         return next((i for i, cell in enumerate(self.header) if headers.key(cell) == name), None)
@@ -40,6 +41,8 @@ def find(rows: list[list[str]], chosen: Mapping[str, int]) -> Layout:
         raise Refused(f"A class list may have at most {MAX_COLUMNS:,} columns.", field="file")
     start = _start(rows)
     header, body = rows[start - 1] if start else [""] * width, rows[start:]
+    if not any(map(any, body)):
+        raise Refused("The file has a header, but lists nobody below it.", field="file")
     cells = [[row[i] for row in body if row[i]] for i in range(width)]
     labels = [
         f"{i + 1}: {excerpt(header[i] or next(iter(cells[i]), '(empty)'))}" for i in range(width)
@@ -59,13 +62,32 @@ def find(rows: list[list[str]], chosen: Mapping[str, int]) -> Layout:
             what = headers.FIELDS[field].lower()
             raise Unclear(f"Which column holds the {what}: {which}?", f"{field}_column", layout)
     if not {"email", "login"} & layout.columns.keys():
+        for cell, column in zip(header, cells, strict=True):
+            if not column and (headers.meaning(cell) or ("",))[0] in ("email", "login"):
+                message = f"The file lists nobody: its column “{excerpt(cell)}” is empty."
+                raise Unclear(message, "file", layout)
         message = "No column holds email addresses or logins, and each person needs one to sign in."
         raise Unclear(f"{message} Add such a column, or say which it is.", "file", layout)
     # Under a header that we understand, a list may well have no names.
     settled = NAMES & {*layout.columns, *chosen} or any(map(headers.meaning, header))
     if not settled and any(_wordy(cells[i]) for i in {*range(width)} - {*layout.columns.values()}):
         raise Unclear("Which columns hold the names, if any?", "name_column", layout)
+    if not NAMES & chosen.keys():
+        layout.unread = tuple(labels[i] for i in _unread_names(layout, cells))
     return layout
+
+
+def _unread_names(layout: Layout, cells: list[list[str]]) -> list[int]:
+    """Unused columns of words, where the names are not whole or the header speaks of names."""
+    used = layout.columns
+    full = cells[used["name"]] if "name" in used else []
+    whole = len(NAMES & used.keys()) > 1 or 2 * sum(" " in name for name in full) > len(full)
+    return [
+        i
+        for i, cell in enumerate(layout.header)
+        if i not in used.values() and not headers.meaning(cell) and _wordy(cells[i])
+        if not whole or "name" in headers.key(cell)
+    ]
 
 
 def lists_people(rows: list[list[str]]) -> bool:

@@ -52,7 +52,7 @@ class Person(NewPerson):
 
 
 class Merge(forms.Form):
-    into = forms.EmailField(label="The address of their other entry", max_length=254)
+    into = forms.CharField(max_length=254, widget=forms.HiddenInput)
     vouch = forms.BooleanField(
         label="If that entry came by the enrolment code, I know that it is theirs", required=False
     )

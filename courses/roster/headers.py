@@ -35,18 +35,21 @@ _SPELLINGS = {
         "user, uid, account",
     ],
     "name": [
-        """name, full name, student name, display name, vollständiger Name, nom complet,
+        """name, names, full name, student name, student's name, student full name,
+        legal name, display name, vollständiger Name, nom complet,
         nombre completo, nome completo, volledige naam, naam, namn, navn, фио, 姓名, 氏名""",
         "student, learner, sortable name, last first, last name first name, first name last name",
     ],
     "first_name": [
-        """first name, first, given name, given names, forename, forenames, Vorname, prénom,
+        """first name, first, fname, student first name, legal first name, given,
+        given name, given names, forename, forenames, Vorname, prénom,
         nombre, nombres, nome, voornaam, förnamn, fornavn, etunimi, imię, křestní jméno, ad, имя,
         名, 名字, 이름""",
         "preferred name, preferred first name",
     ],
     "last_name": [
-        """last name, last, surname, family name, Nachname, Familienname, nom, nom de famille,
+        """last name, last, lname, student last name, legal last name, family,
+        surname, family name, Nachname, Familienname, nom, nom de famille,
         apellido, apellidos, cognome, sobrenome, apelido, achternaam, efternamn, etternavn,
         efternavn, sukunimi, nazwisko, příjmení, soyad, фамилия, 姓, 姓氏, 성"""
     ],

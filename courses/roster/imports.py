@@ -9,8 +9,8 @@ from courses.accounts import identity
 from courses.audit import LogEntry
 from courses.enrolment import Course, Membership, Role
 from courses.errors import Conflict
-from courses.roster import entries
-from courses.roster.people import Person
+from courses.roster import entries, matching
+from courses.roster.people import Person, number
 from courses.roster.reading import ClassList, Note
 
 ACTIONS = ("add", "update", "restore", "keep")
@@ -54,35 +54,18 @@ class Plan:
         return versions.of([*steps, *(member.pk for member in self.absent)])
 
 
-class _Roster:
-    """A course's entries, by each thing that a row may know them by."""
-
-    def __init__(self, members: list[Membership]) -> None:
-        # An address and a login share one name space, as they do at signing in.
-        self.named = {name: m for m in members for name in (m.login, m.email) if name}
-        self.numbered: dict[str, list[Membership]] = {}
-        for member in members:
-            if member.student_id:
-                self.numbered.setdefault(member.student_id, []).append(member)
-
-    def match(self, person: Person) -> Membership | None:
-        if member := self.named.get(person.email) or self.named.get(person.login):
-            return member
-        # One platform gave a login and an id, and another gives an address and the same id.
-        match self.numbered.get(person.student_id):
-            case [one] if not (one.email and person.email) and not (one.login and person.login):
-                return one
-        return None
-
-
 def preview(course: Course, source: ClassList, *, vouch: bool = False) -> Plan:
     members = list(course.members.select_related("user").order_by("id"))
-    roster, plan = _Roster(members), Plan(source)
+    roster, plan = matching.Roster(members, source), Plan(source, warnings=list(source.warnings))
     listed: dict[int, int] = {}  # entry to row
     mentioned = set()
     used: dict[str, int] = {}
     for row, person in source.people.items():
-        member = roster.match(person)
+        member, doubts = roster.match(row, person)
+        plan.warnings += [Note(row, text) for text in doubts]
+        if member and doubts:
+            mentioned.add(member.pk)
+            continue
         names = [name for name in (person.email, person.login) if name]
         mentioned |= {roster.named[name].pk for name in names if name in roster.named}
         earlier = [used.get(name) for name in names] + [listed.get(member.pk) if member else None]
@@ -103,7 +86,7 @@ def preview(course: Course, source: ClassList, *, vouch: bool = False) -> Plan:
     return plan
 
 
-def _compare(step: Step, member: Membership, roster: _Roster, vouch: bool) -> list[str]:
+def _compare(step: Step, member: Membership, roster: matching.Roster, vouch: bool) -> list[str]:
     """Fill in the step's changes, and say what the row cannot change."""
     person, label = step.person, step.person.label
     if member.unvouched and not vouch:
@@ -122,9 +105,18 @@ def _compare(step: Step, member: Membership, roster: _Roster, vouch: bool) -> li
     if "login" in changes and roster.named.get(person.login, member) != member:
         del changes["login"]
         warnings.append(f"{label} and {person.login} are two entries. If one person, merge them.")
-    if "email" in changes and member.user.has_password:
-        del changes["email"]
-        warnings.append(f"{member.label} already signs in. Give them {label} on their own page.")
+    for name in ("email", "login") if member.login and not member.email else ("email",):
+        if name in changes and member.user.has_password:
+            new = changes.pop(name)
+            warnings.append(f"{member.label} already signs in. Give them {new} on their own page.")
+    if "email" in changes and member.email:
+        warnings.append(f"{member.email} has this student ID or login, and becomes {label}.")
+    if "student_id" in changes and number(person.student_id) == number(member.student_id):
+        whole = max(member.student_id, person.student_id, key=len)
+        if whole == member.student_id:
+            del changes["student_id"]
+        if whole.isdecimal() and member.student_id:
+            warnings.append(f"{matching.zeros(person, member)} It is stored as {whole}.")
     if "role" in changes and member.role == Role.INSTRUCTOR and not member.dropped:
         del changes["role"]
         warnings.append(f"{label} stays an instructor. Change that on their own page.")

@@ -1,4 +1,4 @@
-"""Making one entry of a login-only entry and its owner's email entry."""
+"""Making one entry of two that are the same person."""
 
 from typing import Any
 
@@ -10,59 +10,67 @@ from courses.accounts import identity
 from courses.enrolment import Membership
 from courses.errors import Refused
 from courses.roster import entries, headers
+from courses.roster.people import number
 
 
 def suggestions(roster: list[Membership]) -> list[tuple[Membership, Membership]]:
-    """Login-only entries, each with the one email entry that has the same name."""
-    members = [member for member in roster if not member.dropped]
+    """Pairs that may be one person: by student id, or a login-only entry and its one namesake.
+
+    The second of a pair is the one to merge into: it has an address, or the newer one.
+    """
+    members = sorted((m for m in roster if not m.dropped), key=lambda m: (bool(m.email), m.pk))
     addressed: dict[tuple[str, str], list[Membership]] = {}
+    numbered: dict[tuple[str, str], list[Membership]] = {}
     for member in members:
         if member.email and member.name:
             addressed.setdefault((member.role, headers.key(member.name)), []).append(member)
-    return [
+        if number(member.student_id):
+            numbered.setdefault((member.role, number(member.student_id)), []).append(member)
+    namesakes = [
         (member, alike[0])
         for member in members
         if not member.email
         if len(alike := addressed.get((member.role, headers.key(member.name)), [])) == 1
     ]
+    twins = [(alike[0], alike[1]) for alike in numbered.values() if len(alike) == 2]
+    return list(dict.fromkeys([*twins, *namesakes]))
+
+
+def directed(entry: Membership, into: Membership) -> tuple[Membership, Membership]:
+    """The two with the one whose account stays second. An only address is never given up."""
+    return (into, entry) if entry.email and not into.email else (entry, into)
 
 
 @transaction.atomic
 def merge(
-    actor: Membership, by_login: Membership, by_email: Membership, *, vouch: bool = False
+    actor: Membership, entry: Membership, into: Membership, *, vouch: bool = False
 ) -> tuple[Membership, int]:
-    """The merged entry, which signs in with the email account, and how many records clashed.
+    """The merged entry, which signs in with the account of `into`, and how many records clashed.
 
     Where each entry has a record and only one can count, such as a vote in the same poll, the
     busier entry's counts. The other stays on a dropped entry, so nothing is lost.
     """
     course = entries.lock(actor)
     # Locked in full, so that work handed in meanwhile cannot land on the entry that goes.
-    list(course.members.select_for_update().filter(pk__in=[by_login.pk, by_email.pk]))
-    by_login, by_email = entries.locked(course, by_login), entries.locked(course, by_email)
-    if by_login.email or not by_login.login or not by_email.email:
-        raise Refused(
-            "Merge an entry that has only a login into one with an address.", field="into"
-        )
-    if by_login.role != by_email.role:
-        raise Refused("Give the two entries the same role first.", field="into")
-    if by_login.pk == actor.pk:
-        raise Refused("Another instructor has to merge your own entry.", field="into")
-    if by_email.unvouched and not vouch:
-        message = f"Someone joined by the code as {by_email.email}, which nothing confirms."
-        raise Refused(f"{message} Vouch for them to merge.", field="vouch")
+    list(course.members.select_for_update().filter(pk__in=[entry.pk, into.pk]))
+    entry, into = directed(entries.locked(course, entry), entries.locked(course, into))
+    _check(actor, entry, into, vouch)
+    # A login-only entry came from the platform, which knows the details best.
+    first, second = (entry, into) if into.email and not entry.email else (into, entry)
     merged = {
-        name: getattr(by_login, name) or getattr(by_email, name)
+        name: getattr(first, name) or getattr(second, name)
         for name in ("name", "login", "student_id", "section", "nickname")
     }
+    if number(first.student_id) == number(second.student_id):
+        merged["student_id"] = max(first.student_id, second.student_id, key=len)
     merged |= {
-        "user": by_email.user_id,
-        "extra_days": max(by_login.extra_days, by_email.extra_days),
-        "dropped": by_login.dropped and by_email.dropped,
+        "user": into.user_id,
+        "extra_days": max(entry.extra_days, into.extra_days),
+        "dropped": entry.dropped and into.dropped,
         "self_enrolled": False,
     }
     # The busier entry stays, and with it the variants that its owner has been working on.
-    kept, gone = sorted([by_email, by_login], key=_weight, reverse=True)
+    kept, gone = sorted([into, entry], key=weight, reverse=True)
     if gone.pk == actor.pk:
         kept, gone = gone, kept
     clashes = sum(_move(rows, name, kept) for rows, name in _records(gone))
@@ -74,9 +82,23 @@ def merge(
     else:
         course.members.filter(pk=gone.pk).delete()
     course.members.filter(pk=kept.pk).update(**merged)
-    identity.discard_unused([by_login.user_id])
-    audit.record(actor, "roster", "Merged a login-only entry with an email entry.", student=kept)
+    identity.discard_unused([entry.user_id])
+    audit.record(actor, "roster", "Merged two entries of one person.", student=kept)
     return course.members.get(pk=kept.pk), clashes
+
+
+def _check(actor: Membership, entry: Membership, into: Membership, vouch: bool) -> None:
+    if entry == into:
+        raise Refused("Choose their other entry, and not this one.", field="into")
+    if not into.email and not into.login:
+        raise Refused("That entry has no address or login to sign in with.", field="into")
+    if entry.role != into.role:
+        raise Refused("Give the two entries the same role first.", field="into")
+    if entry.pk == actor.pk:
+        raise Refused("Another instructor has to merge your own entry.", field="into")
+    if into.unvouched and not vouch:
+        message = f"Someone joined by the code as {into.email}, which nothing confirms."
+        raise Refused(f"{message} Vouch for them to merge.", field="vouch")
 
 
 def _records(member: Membership) -> list[tuple[QuerySet[Any], str]]:
@@ -91,7 +113,8 @@ def _records(member: Membership) -> list[tuple[QuerySet[Any], str]]:
     ]
 
 
-def _weight(member: Membership) -> int:
+def weight(member: Membership) -> int:
+    """How many records of work an entry has."""
     return sum(rows.count() for rows, _ in _records(member) if rows.model is not audit.LogEntry)
 
 

@@ -10,6 +10,11 @@ from engine.language.text import excerpt
 _LENGTHS = {"name": 200, "login": 254, "student_id": 64, "section": 100}
 
 
+def number(student_id: str) -> str:
+    """What is left of an id once a spreadsheet has taken it for a number."""
+    return student_id.lstrip("0") if student_id.isdecimal() else student_id.lower()
+
+
 @dataclass(frozen=True)
 class Person:
     """What is not known is empty."""

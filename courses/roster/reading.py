@@ -32,6 +32,7 @@ class ClassList:
     people: dict[int, Person] = field(default_factory=dict)  # by row number
     repeats: list[Note] = field(default_factory=list)
     skipped: list[Note] = field(default_factory=list)
+    warnings: list[Note] = field(default_factory=list)
 
 
 def read(data: bytes, chosen: Mapping[str, int] | None = None) -> ClassList:
@@ -41,6 +42,10 @@ def read(data: bytes, chosen: Mapping[str, int] | None = None) -> ClassList:
     table = spreadsheets.read(data, wanted=columns.lists_people)
     rows = [[cell and tidy(cell) for cell in row] for row in table.rows]
     found = ClassList(layout := columns.find(rows, chosen or {}))
+    if layout.unread:
+        which = ", ".join(f"“{label}”" for label in layout.unread[:5])
+        message = f"Not read: {which}. If such a column holds names, choose it as a name column."
+        found.warnings.append(Note(max(layout.start, 1), message))
     first_row: dict[tuple[str, str], int] = {}
     faults = []
     for number, row in enumerate(rows[layout.start :], layout.start + 1):
@@ -66,6 +71,8 @@ def read(data: bytes, chosen: Mapping[str, int] | None = None) -> ClassList:
 
 def _add(found: ClassList, first_row: dict[tuple[str, str], int], row: int, person: Person) -> None:
     keys = [key for key in (("address", person.email), ("login", person.login)) if key[1]]
+    if person.student_id and person.name:  # one person under two addresses
+        keys.append((f"id of {headers.key(person.name)}", person.student_id))
     for kind, value in keys:
         if earlier := first_row.get((kind, value)):
             if kind == "login" and person.email not in ("", found.people[earlier].email):

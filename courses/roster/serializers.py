@@ -93,7 +93,7 @@ class PlanSerializer(serializers.Serializer[Any]):
 
 
 class MergeSerializer(serializers.Serializer[Any]):
-    into = serializers.IntegerField(help_text="The id of the entry with the address.")
+    into = serializers.IntegerField(help_text="The id of the entry whose account stays.")
     vouch = serializers.BooleanField(default=False)
 
 

@@ -72,9 +72,8 @@ def person(request: HttpRequest, member: Membership, id: int) -> HttpResponse:
     initial = {name: getattr(shown, name) for name in entries.EDITABLE}
     initial["version"] = entries.version_of(shown)
     form = forms.Person(request.POST if action == "save" else None, initial=initial)
-    merge = forms.Merge(
-        request.POST if action == "merge" else None, initial={"into": request.GET.get("into")}
-    )
+    into = request.POST.get("into") or request.GET.get("into", "")
+    merge = forms.Merge(request.POST if action == "merge" else None, initial={"into": into})
     link = ""
     if form.is_valid():
         with refusals(form):
@@ -99,6 +98,8 @@ def person(request: HttpRequest, member: Membership, id: int) -> HttpResponse:
         person=shown,
         details=form,
         merge=merge,
+        into=into,
+        pair=_pair(shown, into),
         link=link,
         state=invitations.STATES[invitations.state(shown)],
         obstacle=invitations.obstacle(member, shown),
@@ -106,16 +107,24 @@ def person(request: HttpRequest, member: Membership, id: int) -> HttpResponse:
     )
 
 
+def _pair(shown: Membership, into: str) -> list[tuple[Membership, int]]:
+    """The two entries to merge with their amounts of work, the one whose account stays last."""
+    other = entries.holder(shown.course, identity.normal(into))
+    if other is None or other == shown:
+        return []
+    return [(each, merging.weight(each)) for each in merging.directed(shown, other)]
+
+
 def _merge(
     request: HttpRequest, member: Membership, shown: Membership, *, into: str, vouch: bool
 ) -> HttpResponse:
-    other = member.course.members.filter(user__email=identity.normal(into)).first()
+    other = entries.holder(member.course, identity.normal(into))
     if other is None:
-        raise Refused(
-            "Nobody in this course has that address. Enter it above instead.", field="into"
-        )
+        raise Refused("Nobody in this course has that address or login.", field="into")
     merged, clashes = merging.merge(member, shown, other, vouch=vouch)
-    messages.success(request, f"Merged. {merged.label} signs in to the account {merged.email}.")
+    messages.success(request, f"Merged. {merged.label} signs in as {merged.email or merged.login}.")
+    if not merged.user.has_password:
+        messages.warning(request, "That account has no password yet, so they need an invitation.")
     if clashes:
         messages.warning(
             request,

@@ -200,3 +200,15 @@ def test_only_a_tls_proxy_is_believed_about_where_guesses_come_from(student, set
     assert [each.reply.status_code for each in guesses] == [400] * 8 + [429]
     owner = sign_in(student.email, PASSWORD, HTTP_X_FORWARDED_FOR="198.51.100.7")
     assert courses_of(owner) == (["nn"] if proxied else None)
+
+
+def test_one_password_tried_across_names_is_stopped_and_the_hall_is_not(course, student):
+    owner = sign_in(student.email, PASSWORD)
+    owner.post("/sign-out/")
+    statuses = [sign_in(f"name{n}", "a guess").reply.status_code for n in range(16)]
+    assert statuses == [400] * 15 + [429]
+    assert all(courses_of(sign_in(student.email, PASSWORD)) == ["nn"] for _ in range(17))
+    for n in range(120):
+        sign_in(f"name{n}", PASSWORD, REMOTE_ADDR=f"127.0.0.{2 + n}")
+    assert sign_in(student.email, PASSWORD).reply.status_code == 429
+    assert courses_of(sign_in(student.email, PASSWORD, owner)) == ["nn"]

@@ -90,11 +90,34 @@ def test_records_that_clash_in_a_merge_stay_on_a_dropped_entry(course, instructo
     assert sorted(Submission.objects.values_list("member__dropped", flat=True)) == [False, True]
 
 
-def test_only_a_login_entry_merges_and_only_within_its_role(
-    instructor, assistant, student, classmate
-):
+def test_two_entries_with_addresses_are_suggested_compared_and_merged(course, instructor):
+    problem = make_problem(make_assignment(course))
+    old = make_member(course, email="old@example.edu", student_id="00124")
+    new = make_member(course, email="new@example.edu", student_id="124")
+    work = [hand_in(old, problem, WRONG), hand_in(old, problem, RIGHT)]
+    work.append(hand_in(new, problem, WRONG))
+    client, page = signed_in(instructor), f"/courses/nn/roster/people/{old.pk}/"
+    assert "merge old@example.edu with new@example.edu" in client.get("/courses/nn/roster/").text
+    assert "No other entry" in client.get(page, {"into": "typo@example.edu"}).text
+    assert "2 records of work" in client.get(page, {"into": new.email}).text
+    client.post(page, {"action": "merge", "into": new.email})
+    merged = course.members.get(role="student")
+    assert (merged.email, merged.student_id) == ("new@example.edu", "00124")
+    assert list(merged.submissions.order_by("id")) == work
+    assert courses_of(sign_in("new@example.edu", PASSWORD)) == ["nn"]
+    assert courses_of(sign_in("old@example.edu", PASSWORD)) is None
+
+
+def test_a_merge_never_gives_up_the_only_address(course, instructor, student):
     by_login = add(instructor, login="zexample")
-    for first, second in [(student, classmate), (by_login, assistant), (by_login, by_login)]:
+    call(instructor, "post", f"people/{student.pk}/merge/", {"into": by_login.pk})
+    merged = course.members.get(role="student")
+    assert (merged.user, merged.login) == (student.user, "zexample")
+
+
+def test_an_entry_merges_only_with_another_of_its_role(instructor, assistant):
+    by_login = add(instructor, login="zexample")
+    for first, second in [(by_login, assistant), (by_login, by_login)]:
         reply = call(instructor, "post", f"people/{first.pk}/merge/", {"into": second.pk})
         assert reply.status_code == 400
 

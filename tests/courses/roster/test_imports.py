@@ -148,3 +148,73 @@ def test_what_is_applied_is_what_was_previewed(course, instructor):
 @pytest.mark.parametrize("data", [{}, {"carried": "é"}, {"carried": ""}, {"carried": "YQ"}])
 def test_a_damaged_upload_is_a_refusal(instructor, data):
     assert signed_in(instructor).post(UPLOAD, data).status_code == 400
+
+
+def listing(instructor, *rows, **options):
+    reply = upload(instructor, "\n".join(["name,email,student id", *rows]), **options).json()
+    return " ".join(note["message"] for note in reply["warnings"])
+
+
+def test_a_known_id_with_a_new_address_is_the_same_person(course, instructor):
+    known = add(instructor, name="Zoë Exämple", email="old@example.edu", student_id="00124")
+    said = listing(instructor, "Zoe Married,new@example.edu,00124", drop_absent=True)
+    assert "old@example.edu has this student ID or login, and becomes new@example.edu" in said
+    assert students(course, "id", "user__email") == [(known.pk, "new@example.edu")]
+
+
+def test_a_known_id_does_not_move_someone_who_signs_in(course, instructor):
+    known = make_member(course, name="Zoë", student_id="7")
+    assert "already signs in" in listing(instructor, "Zoë,new@example.edu,7", drop_absent=True)
+    assert students(course, "user__email") == [(known.email,)]
+
+
+@pytest.mark.parametrize(("name", "role"), [("Someone Else", "student"), ("Zoë", "assistant")])
+def test_a_mistyped_id_hands_over_neither_work_nor_powers(course, instructor, name, role):
+    add(instructor, name="Zoë", email="z@example.edu", student_id="7", role=role)
+    assert "left out" in listing(instructor, f"{name},new@example.edu,7", drop_absent=True)
+    assert course.members.get(student_id="7", dropped=False).email == "z@example.edu"
+
+
+def test_an_address_outweighs_an_id_in_an_earlier_row(course, instructor):
+    known = add(instructor, name="Zoë A", email="z@example.edu", student_id="7")
+    said = listing(instructor, "Zoë B,b@example.edu,7", "Zoë A,z@example.edu,7")
+    assert "has the student ID 7 too" in said
+    assert students(course, "id", "name")[0] == (known.pk, "Zoë A")
+    assert len(students(course, "id")) == 2
+
+
+def test_one_person_under_two_addresses_in_one_file_is_added_once(course, instructor):
+    listing(instructor, "Zoë,z@example.edu,7", "Zoë,z@example.org,7")
+    assert students(course, "user__email") == [("z@example.edu",)]
+
+
+@pytest.mark.parametrize(("stored", "given"), [("00124", "124"), ("124", "00124")])
+def test_lost_zeros_are_named_and_never_stored_over_the_whole_id(course, instructor, stored, given):
+    add(instructor, name="Zoë", email="z@example.edu", student_id=stored)
+    said = listing(instructor, f"Zoë,new@example.edu,{given}", dry_run=True)
+    assert "leading zeros" in said
+    assert "do not match" in said
+    assert "leading zeros" in listing(instructor, f"Zoë,z@example.edu,{given}")
+    assert students(course, "student_id") == [("00124",)]
+
+
+@pytest.mark.parametrize(
+    ("header", "unread"),
+    [
+        ("Keresztnév,Vezetéknév,Email", "“1: Keresztnév”, “2: Vezetéknév”"),
+        ("First name,Vezetéknév,Email", "“2: Vezetéknév”"),
+        ("Name,Vezetéknév,Email", "“2: Vezetéknév”"),
+        ("fname,lname,Email", None),
+    ],
+)
+def test_a_column_of_names_is_read_or_reported(instructor, header, unread):
+    reply = upload(instructor, f"{header}\nZoë,Exämple,z@example.edu\n").json()
+    said = [note["message"].partition(". If")[0] for note in reply["warnings"]]
+    assert said == ([f"Not read: {unread}"] if unread else [])
+
+
+@pytest.mark.parametrize(
+    "text", ["name,email\n", "email", "Student,SIS Login ID,Lab (1)\nPoints Possible,,10\n"]
+)
+def test_a_file_with_only_a_header_is_told_that_it_lists_nobody(instructor, text):
+    assert "lists nobody" in upload(instructor, text).json()["fields"]["file"]
