@@ -5,16 +5,32 @@ from django.shortcuts import render
 from django.template.loader import render_to_string
 
 TITLES = {403: "Not for your role", 404: "Nothing here", 429: "Too fast", 500: "Our fault"}
+PROSE = (
+    "text",
+    "message",
+    "reply",
+    "comment",
+    "reason",
+)  # the names of fields that people write in
 
 
 def reply(request: HttpRequest, status: int, message: str) -> HttpResponse:
     if request.path.startswith("/api/"):
         return JsonResponse({"detail": message, "fields": {}}, status=status)
-    context = {"title": TITLES.get(status, "That did not work"), "message": message}
+    title = TITLES.get(status, "That did not work")
+    context = {"title": title, "message": message, "typed": _typed(request)}
     if status >= 500:
         # Without the request, whose session and user would need the database that may be down.
         return HttpResponse(render_to_string("error.html", context), status=status)
     return render(request, "error.html", context, status=status)
+
+
+def _typed(request: HttpRequest) -> list[tuple[str, str]]:
+    """The text of a refused form, so that it is not lost. Only if it came from one of our pages."""
+    if request.method != "POST" or not getattr(request, "csrf_processing_done", False):
+        return []
+    texts = ((name, request.POST.get(name, "")) for name in request.POST if name in PROSE)
+    return [(name, text) for name, text in texts if text.strip()]
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:

@@ -1,3 +1,6 @@
+from functools import partial
+from typing import NamedTuple
+
 from django import forms
 from django.core import signing
 from django.http import HttpRequest, HttpResponse
@@ -11,7 +14,15 @@ from grader.exports.platforms import PLATFORMS
 from grader.queue import superseded
 from grader.review import inbox
 
-SALT = "export"
+SALT = "uploaded gradebook"
+
+
+class Upload(NamedTuple):
+    name: str
+    rows: list[list[str]]
+
+    def signed(self) -> str:
+        return signing.dumps(self, salt=SALT, compress=True)
 
 
 class ExportForm(forms.Form):
@@ -28,13 +39,18 @@ class ExportForm(forms.Form):
 @access.page(Role.ASSISTANT, "GET", "POST")
 def export(request: HttpRequest, member: Membership) -> HttpResponse:
     form = ExportForm(request.POST, request.FILES) if request.method == "POST" else ExportForm()
-    if form.is_valid():
+    upload = None
+    if request.method == "POST":
         try:
-            return _for_platform(request, member, form)
+            valid = form.is_valid()
+            upload = _upload(request, form)
+            if valid:
+                return _for_platform(request, member, form, upload)
         except Refused as error:
             form.add_error("file" if error.field == "file" else None, error.message)
     context = {
         "form": form,
+        "upload": upload,
         "waiting": len(inbox.items(member.course)),
         "stale": superseded.stale(member.course),
     }
@@ -46,37 +62,53 @@ def csv_for_excel(request: HttpRequest, member: Membership) -> HttpResponse:
     return spreadsheets.download(tables.gradebook(member.course), f"{member.course.slug}-grades")
 
 
-def _for_platform(request: HttpRequest, member: Membership, form: ExportForm) -> HttpResponse:
+def _upload(request: HttpRequest, form: ExportForm) -> Upload | None:
+    """The file just chosen, or else the one that an earlier page carried along."""
+    if file := form.cleaned_data.get("file"):
+        return Upload(file.name, spreadsheets.read(file).rows)
+    if not request.POST.get("table"):
+        return None
+    try:
+        return Upload(*signing.loads(request.POST["table"], salt=SALT))
+    except signing.BadSignature:
+        raise Refused("Choose the file again.", field="file") from None
+
+
+def _for_platform(
+    request: HttpRequest, member: Membership, form: ExportForm, upload: Upload | None
+) -> HttpResponse:
     """First a report, which carries the uploaded table along; then the file."""
     asked, platform = form.cleaned_data, PLATFORMS[form.cleaned_data["platform"]]
-    table = spreadsheets.read(asked["file"]).rows if asked["file"] else None
-    if "table" in request.POST:
-        try:
-            table = signing.loads(request.POST["table"], salt=SALT)
-        except signing.BadSignature:
-            raise Refused("Choose the file again.", field="file") from None
     mapping = {
         name.removeprefix("mapping."): request.POST[name]
         for name in request.POST
         if name.startswith("mapping.")
     }
-    filled = filling.fill(
+    fill = partial(
+        filling.fill,
         member.course,
         platform,
-        table,
+        upload.rows if upload else None,
         detail=asked["detail"],
         unreleased=asked["unreleased"],
-        mapping=mapping,
     )
-    if "download" in request.POST:
+    try:
+        filled, fault = fill(mapping=mapping), ""
+    except Refused as error:
+        if error.field != "mapping":
+            raise
+        filled, fault = fill(mapping={}), error.message
+    if "download" in request.POST and not fault:
         stem = f"{member.course.slug}-{asked['platform']}"
         return spreadsheets.download(filled.rows, stem, platform.dialect)
     context = {
         "platform": platform,
         "asked": asked,
         "filled": filled,
-        "table": signing.dumps(table, salt=SALT, compress=True),
-        "uploaded": table is not None,
+        "fault": fault,
+        "table": upload.signed() if upload else "",
+        "targets": {each: mapping.get(each.key, to) for each, to in filled.targets.items()},
+        "upload": upload,
         "other_targets": {filling.NEW: "A new column", filling.SKIP: "Leave it out"},
     }
-    return render(request, "exports/report.html", context)
+    return render(request, "exports/report.html", context, status=400 if fault else 200)

@@ -44,11 +44,15 @@ class RulingForm(Form):
         required=False,
     )
     comment = _text(3, label="Comment to the student", required=False)
+    request = forms.IntegerField(widget=forms.HiddenInput, required=False)  # the one replied to
+    reply = _text(2, help_text="Saving sends it, and closes the request.", required=False)
 
-    def __init__(self, grade: ProblemGrade, data: Any = None) -> None:
+    def __init__(self, grade: ProblemGrade, asked: int | None, data: Any = None) -> None:
+        """`asked` is the student's open request about this grade, if there is one."""
         ruling = grade.ruling
         initial: dict[str, Any] = {
             "revision": rulings.revision_of(ruling),
+            "request": asked,
             "last": rulings.last_attempt(grade),
             "attempt": rulings.likely_attempt(grade),
         }
@@ -58,6 +62,11 @@ class RulingForm(Form):
             if grade.overridden:
                 initial["attempt"] = ruling.attempt_id
         super().__init__(data, initial=initial)
+        if not (asked or self.data.get("reply")):
+            del self.fields["request"], self.fields["reply"]
+        elif "close" in self.data:
+            self.fields["reply"].required = True
+            self.use_required_attribute = False  # Save still needs no reply
         most = points(grade.possible)
         self.fields["points"].help_text = f"Out of {most}, before any penalty. Empty for none."
         choices = [

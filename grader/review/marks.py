@@ -29,8 +29,11 @@ def rule(
     reason: str,
     points: Decimal | None,
     excused: bool,
-) -> None:
-    """Replace the decision. With no points and no excuse, the student's own score counts again."""
+) -> bool:
+    """Replace the decision. With no points and no excuse, the student's own score counts again.
+
+    Returns whether anything changed.
+    """
     Membership.objects.select_for_update(no_key=True).get(pk=student.pk)
     grade = grade_of(student, key)
     rulings.check_revision(grade.ruling, revision)
@@ -39,7 +42,8 @@ def rule(
         member=student, key=key, actor=actor, reason=reason, points=points, excused=excused
     )
     rulings.check_points(old, new, grade.possible)
-    if said := list(rulings.awards(old, new)):
+    if said := list(rulings.awards(old, new)) or list(rulings.corrections(old, new)):
         new.save()
         summary = f"{grade.title}: {'; '.join(said)}."
         audit.record(actor, "grade", summary, student=student, reason=reason)
+    return bool(said)

@@ -26,7 +26,8 @@ def ask(*, member: Membership, problem: Problem, message: str) -> RegradeRequest
 def answer(*, actor: Membership, request: RegradeRequest, reply: str) -> RegradeRequest:
     still_open = RegradeRequest.objects.filter(pk=request.pk, answered_at=None)
     if not still_open.update(reply=reply, answered_at=timezone.now(), answered_by=actor):
-        raise Conflict("That request has been answered meanwhile, so your reply was not sent.")
+        message = "That request has been answered meanwhile, so your reply was not sent."
+        raise Conflict(message, field="reply")
     summary = f"{request.problem.title}: answered a regrade request."
     audit.record(actor, "reply", summary, student=request.member, reason=reply)
     request.refresh_from_db()

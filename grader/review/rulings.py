@@ -40,8 +40,11 @@ def rule(
     revision: int,
     reason: str,
     changes: Changes,
-) -> None:
-    """`revision` names the ruling that the actor was looking at; 0 stands for none."""
+) -> bool:
+    """Returns whether anything changed.
+
+    `revision` names the ruling that the actor was looking at; 0 stands for none.
+    """
     Membership.objects.select_for_update(no_key=True).get(pk=student.pk)
     grade = grade_of(student, problem)
     check_revision(grade.ruling, revision)
@@ -56,9 +59,9 @@ def rule(
     elif new.points != old.points:
         new.attempt_id = new.attempt_id or likely_attempt(grade)
         new.reviewed_id = changes.get("reviewed_id", last_attempt(grade))
-    said = list(_differences(old, new))
+    said = list(_differences(old, new)) or list(corrections(old, new))
     if not said:
-        return
+        return False
     if not reason:
         if any(getattr(old, name) != getattr(new, name) for name in NEED_A_REASON):
             raise Refused("Give a reason for changing this grade.", field="reason")
@@ -66,6 +69,7 @@ def rule(
     new.save()
     summary = f"{problem.title}: {'; '.join(said)}."
     audit.record(actor, "grade", summary, student=student, reason=reason)
+    return True
 
 
 @transaction.atomic
@@ -76,6 +80,8 @@ def excuse_rest(*, actor: Membership, student: Membership, problem: Problem, rea
     Membership.objects.select_for_update(no_key=True).get(pk=student.pk)
     graded = standing(student, unreleased=True, marks=False).assignments[problem.assignment_id]
     for grade in graded.problems:
+        if grade.ruling and grade.ruling.excused:
+            continue  # it keeps its own reason
         rule(
             actor=actor,
             student=student,
@@ -144,6 +150,17 @@ def awards(old: Ruling | MarkRuling, new: Ruling | MarkRuling) -> Iterator[str]:
         yield did + was
     if new.excused != old.excused:
         yield "excused" if new.excused else "no longer excused"
+
+
+def decides(ruling: Ruling | MarkRuling | None) -> bool:
+    """Whether it changes the grade, so that the student is shown its reason."""
+    waived = isinstance(ruling, Ruling) and ruling.waived
+    return ruling is not None and (ruling.points is not None or ruling.excused or waived)
+
+
+def corrections(old: Ruling | MarkRuling, new: Ruling | MarkRuling) -> Iterator[str]:
+    if decides(old) and new.reason not in ("", old.reason):
+        yield "corrected the reason"
 
 
 def _differences(old: Ruling, new: Ruling) -> Iterator[str]:

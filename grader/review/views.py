@@ -20,7 +20,7 @@ from grader.gradebook import students
 from grader.grades import views
 from grader.grades.scoring import ProblemGrade
 from grader.grades.standing import standing
-from grader.review import extensions, marks, rulings
+from grader.review import extensions, marks, requests, rulings
 from grader.review.forms import ExtensionForm, Form, MarkForm, RulingForm, StandingExtensionForm
 from grader.submissions import display, submissions
 
@@ -52,18 +52,21 @@ def review(request: HttpRequest, member: Membership, student: int, problem: str)
     initial: dict[str, Any] = {"revision": rulings.revision_of(granted)}
     if granted:
         initial |= {"until": granted.until, "extra_attempts": granted.extra_attempts or None}
-    ruling, extension, status = RulingForm(grade), ExtensionForm(initial=initial), 200
+    asked = list(found.regrade_requests.filter(problem=posed))
+    unanswered = next((each.pk for each in asked if not each.answered_at), None)
+    ruling, extension, status = RulingForm(grade, unanswered), ExtensionForm(initial=initial), 200
     if request.method == "POST":
         form: Form
         if "extend" in request.POST:
             _only_instructors(member)
             form = extension = ExtensionForm(request.POST, initial=initial)
         else:
-            form = ruling = RulingForm(grade, request.POST)
+            form = ruling = RulingForm(grade, unanswered, request.POST)
         try:
             if form.is_valid():
-                _save(form, member, found, grade)
-                messages.success(request, f"Saved for {found.label}.")
+                _report(request, found, saved=_save(form, member, found, grade))
+                if "close" in request.POST:
+                    return redirect("inbox", member.course.slug)
                 onward = "next" in request.POST and context["next"]
                 return redirect(onward or request.get_full_path())
             status = 400
@@ -76,7 +79,7 @@ def review(request: HttpRequest, member: Membership, student: int, problem: str)
         "problem": posed,
         "grade": grade,
         "terms": terms.terms(found, posed.assignment),
-        "asked": list(found.regrade_requests.filter(problem=posed)),
+        "asked": asked,
         "history": found.rulings.filter(problem=posed)
         .select_related("actor__user")
         .order_by("-id"),
@@ -97,8 +100,8 @@ def review_mark(request: HttpRequest, member: Membership, student: int, key: str
         form, status = MarkForm(request.POST), 400
         try:
             if form.is_valid():
-                marks.rule(actor=member, student=found, key=key, **form.cleaned_data)
-                messages.success(request, f"Saved for {found.label}.")
+                saved = marks.rule(actor=member, student=found, key=key, **form.cleaned_data)
+                _report(request, found, saved=saved)
                 return redirect(request.path)
         except Refused as error:
             status = _refuse(form, error, revision)
@@ -106,16 +109,34 @@ def review_mark(request: HttpRequest, member: Membership, student: int, key: str
     return render(request, "review/mark.html", context, status=status)
 
 
+def _report(request: HttpRequest, student: Membership, *, saved: bool) -> None:
+    if saved:
+        messages.success(request, f"Saved for {student.label}.")
+    else:
+        messages.info(request, f"Nothing was changed for {student.label}.")
+
+
 @transaction.atomic
-def _save(form: Form, actor: Membership, student: Membership, grade: ProblemGrade) -> None:
+def _save(form: Form, actor: Membership, student: Membership, grade: ProblemGrade) -> bool:
+    """Everything in the form or nothing. Returns whether that changed anything."""
     given, problem = form.cleaned_data, grade.problem
     common = {"actor": actor, "student": student, "reason": given["reason"]}
     if isinstance(form, RulingForm):
         changes = form.changes(grade)
-        rulings.rule(**common, problem=problem, revision=given["revision"], changes=changes)
+        saved = rulings.rule(**common, problem=problem, revision=given["revision"], changes=changes)
         if given["excuse_all"]:
             rulings.excuse_rest(**common, problem=problem)
-        return
+        if given.get("reply"):
+            asked = student.regrade_requests.filter(problem=problem, pk=given["request"]).first()
+            if asked is None:
+                raise Refused("There is no such request to reply to.", field="reply")
+            requests.answer(actor=actor, request=asked, reply=given["reply"])
+        elif given["reason"] and not (
+            saved or given["excuse_all"] or rulings.decides(grade.ruling)
+        ):
+            message = "A reason goes with a changed grade. To say something alone, use the comment."
+            raise Refused(message, field="reason")
+        return bool(saved or given["excuse_all"] or given.get("reply"))
     # The date on show is that of the extension which the days are to replace.
     replaced = given["days"] and given["until"] == form.initial.get("until")
     extensions.grant(
@@ -126,10 +147,11 @@ def _save(form: Form, actor: Membership, student: Membership, grade: ProblemGrad
         until=None if replaced else given["until"],
         extra_attempts=given["extra_attempts"] or 0,
     )
+    return True
 
 
 def _refuse(form: Form, error: Refused, current: int) -> int:
-    if isinstance(error, Conflict):
+    if isinstance(error, Conflict) and error.field != "reply":
         form.rebase(error.field, current)
     form.refuse(error)
     return error.status

@@ -1,12 +1,15 @@
 // Reviewing without the mouse. A letter acts only while nothing is being typed.
+import { changedFields } from "../typed.js";
 
 const form = document.getElementById("ruling");
-const contents = () => new URLSearchParams(new FormData(form)).toString();
-const saved = contents();
+const follow = (link) => link?.click();
 
-function follow(link) {
-  if (link && (contents() === saved || confirm("Leave without saving your decision?"))) link.click();
-}
+// A refused form is drawn with what was typed, which therefore does not count as changed.
+document.querySelector("main").addEventListener("click", (event) => {
+  const leaving = event.target.closest("a[href]:not([download])") && !event.ctrlKey && !event.metaKey;
+  const unsaved = "refused" in form.dataset || changedFields().length;
+  if (leaving && unsaved && !confirm("Leave without saving your decision?")) event.preventDefault();
+});
 
 // After a refusal, carry on typing where the fault is.
 form.querySelector("[aria-invalid=true]")?.focus();

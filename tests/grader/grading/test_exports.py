@@ -193,3 +193,16 @@ def test_a_file_that_a_spreadsheet_saved_again_is_filled_alike(zoe, assistant, t
     assert not any(
         "Points" in stranger or "Note" in stranger for stranger in report["only_in_file"]
     )
+
+
+def test_a_refused_export_keeps_the_file_and_the_choices(zoe, assistant):
+    client, address = signed_in(assistant), url("export", assistant)
+    form = {"platform": "blackboard", "detail": "problems"}
+    refused = client.post(address, form | {"file": SimpleUploadedFile("a.csv", CANVAS.encode())})
+    assert (refused.status_code, "Use a.csv again" in refused.text) == (400, True)
+    form |= {"platform": "canvas", "table": refused.context["upload"].signed()}
+    [column] = client.post(address, form).context["targets"]
+    form |= {f"mapping.{column.key}": "Essay (4412)", "download": ""}
+    refused = client.post(address, form | {"mapping.withdrawn": "Essay (4412)"})
+    assert (refused.status_code, refused.context["targets"]) == (400, {column: "Essay (4412)"})
+    assert "Stranger, Sample" in client.post(address, form).text

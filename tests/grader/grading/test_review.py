@@ -3,6 +3,7 @@ from datetime import timedelta
 from threading import Barrier
 
 import pytest
+from django.contrib.messages import get_messages
 from django.db import connection
 
 from grader.assignments import terms
@@ -269,3 +270,35 @@ def test_an_extension_beyond_the_calendar_is_refused(student, instructor, homewo
     address = url("api:extension", instructor, student.pk, homework.slug)
     reply = with_token(instructor).put(address, {"until": "9999-12-31T23:59", "reason": "Ill."})
     assert list(reply.json()["fields"]) == ["until"]
+
+
+@pytest.mark.parametrize("button", [{}, {"close": ""}])
+def test_a_reply_and_a_decision_are_saved_together_or_not_at_all(student, assistant, xor, button):
+    scored(student, xor, 0)
+    asked = student.regrade_requests.create(problem=xor, message="Row 3 is right.")
+    refused = save(assistant, student, points=7, reply="So it is.", **button)
+    assert (refused.status_code, "So it is." in refused.text) == (400, True)
+    assert inbox(assistant) == ["request"]
+    save(assistant, student, points=7, reason="Row 3.", reply="So it is.", **button)
+    asked.refresh_from_db()
+    assert (grade(student, xor).points, asked.reply) == (7, "So it is.")
+
+
+def test_a_reply_that_a_colleague_forestalled_keeps_its_text(student, assistant, xor):
+    asked = student.regrade_requests.create(problem=xor, message="Row 3 is right.")
+    address, client = url("reply", assistant, asked.pk), signed_in(assistant)
+    client.post(address, {"reply": "First."})
+    in_the_cell = save(assistant, student, request=asked.pk, reply="My <words>", comment="Hi")
+    for late_reply in (client.post(address, {"reply": "My <words>"}), in_the_cell):
+        assert (late_reply.status_code, "My &lt;words&gt;" in late_reply.text) == (409, True)
+    assert not student.rulings.exists()
+
+
+def test_a_reason_alone_corrects_the_last_one_or_is_refused(student, assistant, xor):
+    scored(student, xor, 0)
+    assert save(assistant, student, reason="For nothing.").status_code == 400
+    save(assistant, student, points=5, reason="Rwo 3.")
+    save(assistant, student, reason="Row 3.")
+    assert (grade(student, xor).points, grade(student, xor).ruling.reason) == (5, "Row 3.")
+    said = get_messages(save(assistant, student).wsgi_request)
+    assert [str(each) for each in said] == [f"Nothing was changed for {student.label}."]
