@@ -16,9 +16,9 @@ from engine.model.budget import Budget
 from engine.model.data import DataSet
 from engine.model.errors import ProblemError, Undecided
 from engine.model.network import Network, Unit
-from engine.model.numbers import ZERO, Unsure, Value, magnitude, sign, truth
+from engine.model.numbers import ONE, ZERO, Unsure, Value, magnitude, sign, truth
 from engine.model.problem import Problem
-from engine.model.syntax import Apply, Expression, Name, Number, Polygon
+from engine.model.syntax import Expression, Name, Number, Polygon
 from engine.model.terms import TIE
 
 __all__ = ["Replay", "Trace", "Value", "evaluate", "expect", "judged", "replay", "run"]
@@ -69,8 +69,13 @@ def replay(
     ticks: Sequence[Point],
     expected: Mapping[str, Value] | Sequence[Value] | None = None,
     budget: Budget | None = None,
+    *,
+    shown: bool = True,
 ) -> Replay:
-    """Compare the network with the target, or with `expected`. Any margin is not considered."""
+    """Compare the network with the target, or with `expected`. Any margin is not considered.
+
+    Unless they are to be `shown`, irrational values are only as sharp as the comparison needs.
+    """
     if expected is not None and not isinstance(expected, Mapping):
         expected = dict(zip(problem.outputs, expected, strict=True))
 
@@ -90,7 +95,7 @@ def replay(
                 return Replay(got, wanted, trace, wrong=True)
         return Replay(got, candidates[0] if candidates else {}, trace, wrong=False)
 
-    return _certified(compare, lambda result: _values([result.trace]))
+    return _certified(compare, lambda result: _values([result.trace]) if shown else ())
 
 
 def _certified(compute: Callable[[], T], shown: Callable[[T], Iterable[Value]] = lambda _: ()) -> T:
@@ -120,7 +125,7 @@ def _signal(history: History, name: str, delay: int) -> Value:
 
 def _run(network: Network, ticks: Sequence[Point], budget: Budget | None) -> Iterator[Trace]:
     history: deque[dict[str, Value]] = deque(maxlen=limits.DELAY + 1)
-    activations = {unit.name: unit.activation for unit in network.units}
+    activations: dict[str, Activation] = {}
     for point in ticks:
         now: dict[str, Value] = dict(point)
         history.append(now)
@@ -128,9 +133,11 @@ def _run(network: Network, ticks: Sequence[Point], budget: Budget | None) -> Ite
         for unit in network.units:
             total: Value = unit.bias
             for (name, delay), weight in unit.weights.items():
-                if weight:
-                    total = total + weight * (_signal(history, name, delay) if delay else now[name])
+                value = _signal(history, name, delay) if delay else now[name]
+                if value is not ZERO and weight:  # threshold units give these very objects
+                    total = total + (weight if value is ONE else weight * value)
             if isinstance(total, arb) and ctx.prec > _PRECISIONS[0]:
+                activations = activations or {u.name: u.activation for u in network.units}
                 total = _cancelled(unit, total, activations, trace, history)
             bits = total.height_bits() if isinstance(total, fmpq) else ctx.prec
             if bits > _LARGEST_BITS:
@@ -164,22 +171,23 @@ def _cancelled(
 
 
 def _value(expression: Expression, history: History) -> Value:
-    match expression:
-        case Number(value):
-            return value
-        case Name(name, delay):
-            return _signal(history, name, delay)
-        case Polygon((x, y), corners):
-            point = numbers.midpoint(history[-1][x]), numbers.midpoint(history[-1][y])
-            return truth(polygons.contains(corners, point))
+    if isinstance(expression, Name):
+        return _signal(history, expression.name, expression.delay)
+    if isinstance(expression, Number):
+        return expression.value
+    if isinstance(expression, Polygon):
+        x, y = (numbers.midpoint(history[-1][axis]) for axis in expression.axes)
+        return truth(polygons.contains(expression.corners, (x, y)))
+    arguments = expression.arguments
+    match expression.operator:
         # These three stop early, so that `x != 0 and 1/x > 2` is defined at 0.
-        case Apply("if", (condition, then, otherwise)):
-            return _value(then if sign(_value(condition, history)) else otherwise, history)
-        case Apply("and", arguments):
+        case "if":
+            return _value(arguments[1 if sign(_value(arguments[0], history)) else 2], history)
+        case "and":
             return truth(all(sign(_value(argument, history)) for argument in arguments))
-        case Apply("or", arguments):
+        case "or":
             return truth(any(sign(_value(argument, history)) for argument in arguments))
-    return apply(expression.operator, [_value(each, history) for each in expression.arguments])
+    return apply(expression.operator, [_value(each, history) for each in arguments])
 
 
 def _defined(key: str, expression: Expression, history: History) -> Value:
@@ -239,6 +247,8 @@ def _output_units(network: Network) -> list[Unit]:
     """Those of a stack come without their weights, which are not needed to read an output."""
     if network.stack:
         return [Unit(name, network.stack[-1].activation, {}, ZERO) for name in network.outputs]
+    if network.outputs == (network.units[-1].name,):
+        return [network.units[-1]]
     by_name = {unit.name: unit for unit in network.units}
     return [by_name[name] for name in network.outputs]
 
@@ -286,6 +296,8 @@ def _any_differs(
     """One output that is surely wrong settles it, even if another is too close to call."""
     unsure = False
     for name, value in wanted.items():
+        if isinstance(value, fmpq) and isinstance(got[name], fmpq) and got[name] == value:
+            continue
         if not problem.tolerance and _never_reaches(units[name], got[name], value):
             return True
         try:

@@ -5,7 +5,7 @@ from operator import mul, ne, sub
 
 from flint import fmpq
 
-from engine.model.numbers import Unreadable
+from engine.model.numbers import Unreadable, sign
 
 Corner = tuple[fmpq, fmpq]
 
@@ -28,13 +28,13 @@ def simple(corners: Sequence[Corner]) -> tuple[Corner, ...]:
 
 def contains(corners: Sequence[Corner], point: Corner) -> bool:
     inside = False
-    y = point[1]
-    for a, b in _sides(corners):
-        if (a[1] > y) != (b[1] > y):
-            if not (turn := _turn(a, b, point)):
+    heights = [sign(y - point[1]) for _, y in corners]
+    for (a, b), start, end in zip(_sides(corners), heights, heights[1:] + heights[:1], strict=True):
+        if (start > 0) != (end > 0):
+            if not (turn := sign(_turn(a, b, point))):
                 return True
-            inside ^= (turn > 0) == (b[1] > a[1])
-        elif (a[1] == y or b[1] == y) and _on(a, b, point):
+            inside ^= (turn > 0) == (end > 0)
+        elif not (start and end) and _on(a, b, point):
             return True
     return inside
 

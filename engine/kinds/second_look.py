@@ -1,7 +1,6 @@
 """A second look at `proved`: the plain evaluator runs a few inputs, and trusts no solver."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from itertools import islice, product
 from random import Random
 from typing import assert_never
@@ -40,13 +39,16 @@ def disagreement(problem: Problem, network: Network, finding: Finding, spent: in
     elif not _is_small_table(problem):
         cost = 20 + 2 * (network.connections + 2 * network.size)
         inputs = islice(inputs, min(max(_FEWEST, spent // (_SHARE * cost)), _MOST))
-    for ticks in inputs:
-        with suppress(Undecided):
-            if exact.replay(problem, network, ticks).wrong and (
-                problem.margin is None or Confirmer(problem, network).fails(ticks[0], Budget(QUICK))
-            ):
-                return ticks
-    return None
+    return next((ticks for ticks in inputs if _fails(problem, network, ticks)), None)
+
+
+def _fails(problem: Problem, network: Network, ticks: Ticks) -> bool:
+    try:
+        return exact.replay(problem, network, ticks, shown=False).wrong and (
+            problem.margin is None or Confirmer(problem, network).fails(ticks[0], Budget(QUICK))
+        )
+    except Undecided:
+        return False
 
 
 def _is_small_table(problem: Problem) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from charset_normalizer import from_bytes
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252"]
 _MOST_RESPELLED = 50_000  # more than any readable answer has
 _KEYBOARD = str.maketrans(
     {

@@ -22,7 +22,8 @@ def of(tree: Expression, guards: tuple[Expression, ...] = ()) -> Iterator[Hazard
     if not isinstance(tree, Apply):
         return
     for place, argument in enumerate(tree.arguments):
-        yield from of(argument, guards + _reached(tree, place))
+        if isinstance(argument, Apply):
+            yield from of(argument, guards + _reached(tree, place))
     match tree:
         case Apply("/" | "%", (_, divisor)):
             yield from _zeros(divisor, guards)

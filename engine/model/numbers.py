@@ -35,6 +35,8 @@ class Unsure(ArithmeticError):
 
 
 def sign(value: Value) -> int:
+    if isinstance(value, fmpq):  # flint compares fractions five times as slowly
+        return 0 if not value else 1 if int(value.p) > 0 else -1
     if value > 0:
         return 1
     if value < 0:

@@ -1,16 +1,16 @@
 """A problem as the checks see it: parsed, validated, and with its variant drawn."""
 
 from collections.abc import Sequence
-from dataclasses import MISSING, dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Generic, Literal, TypeVar, assert_never
+from typing import TYPE_CHECKING, Any, Literal, assert_never, get_args
 
 from flint import fmpq
 
 from engine.model.activations import Activation
 from engine.model.data import DataSet
 from engine.model.network import Network, Signal, Unit
-from engine.model.numbers import ONE, ZERO
+from engine.model.numbers import ZERO
 from engine.model.syntax import LOGIC, Apply, Expression, Name, Number
 from engine.model.terms import (
     BITS,
@@ -25,7 +25,6 @@ from engine.model.terms import (
 
 Gate = Literal["and", "or", "not", "nand", "nor"]
 Slot = tuple[str, Signal | None]  # a unit's weight on a signal, or its bias
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -58,22 +57,10 @@ class Architecture:
     max_parameters: int | None = None
 
 
-class _Term(Generic[T]):
-    """One of a kind's own keys as an attribute of every problem, with its value on the others."""
-
-    def __init__(self, otherwise: T) -> None:
-        self.otherwise = otherwise
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self._name = name
-
-    def __get__(self, problem: "Problem | None", owner: type) -> T:
-        if problem is None:
-            return self.otherwise
-        value: T = getattr(problem.terms, self._name, problem.spare.get(self._name, self.otherwise))
-        problem.__dict__[self._name] = value  # which is found before this descriptor from now on
-        return value
-
+# What each term reads as on a problem of a kind that does not state it.
+_TERMS: dict[str, Any] = {
+    name: value for each in get_args(Terms) for name, value in vars(each()).items()
+} | {"claim": None}
 
 # The arguments after `outputs`, for callers that give them by position.
 _POSITIONS = (
@@ -113,18 +100,19 @@ class Problem:
     # Terms of other kinds that a caller has set. A problem file never has any.
     spare: dict[str, Any] = field(default_factory=dict, repr=False)
 
-    domain = _Term[Domain]({})
-    values = _Term[tuple[fmpq, ...]](BITS)
-    tolerance = _Term(ZERO)
-    margin = _Term[fmpq | None](None)
-    state = _Term[dict[str, Expression]]({})
-    ticks = _Term[int | None](None)
-    points = _Term[Sequence[LabelledPoint]](())
-    held_out = _Term[Sequence[LabelledPoint]](())
-    accuracy = _Term(ONE)
-    mean_squared_error = _Term[fmpq | None](None)
-    claim = _Term[Expression | None](None)
-    claim_text = _Term("")
+    if TYPE_CHECKING:  # every term as an attribute, which the constructor sets
+        domain: Domain = field(init=False)
+        values: tuple[fmpq, ...] = field(init=False)
+        tolerance: fmpq = field(init=False)
+        margin: fmpq | None = field(init=False)
+        state: dict[str, Expression] = field(init=False)
+        ticks: int | None = field(init=False)
+        points: Sequence[LabelledPoint] = field(init=False)
+        held_out: Sequence[LabelledPoint] = field(init=False)
+        accuracy: fmpq = field(init=False)
+        mean_squared_error: fmpq | None = field(init=False)
+        claim: Expression | None = field(init=False)
+        claim_text: str = field(init=False)
 
     def __init__(
         self,
@@ -136,22 +124,19 @@ class Problem:
         **given: Any,
     ) -> None:
         given.update(zip(_POSITIONS[: len(positional)], positional, strict=True))
-        given.update(title=title, kind=kind, inputs=inputs, outputs=outputs)
-        stated = {**(vars(given["terms"]) if "terms" in given else {}), **given.get("spare", {})}
-        for name in [name for name in given if isinstance(vars(Problem).get(name), _Term)]:
-            stated[name] = given.pop(name)
-        own = {each.name for each in fields(record(kind))}
-        given["terms"] = record(kind)(**{k: v for k, v in stated.items() if k in own})
-        given["spare"] = {
-            k: v for k, v in stated.items() if k not in own and v != getattr(Problem, k)
+        stated = {
+            **(vars(given.pop("terms")) if "terms" in given else {}),
+            **given.pop("spare", {}),
         }
-        for each in fields(Problem):
-            if each.name in given:
-                self.__dict__[each.name] = given.pop(each.name)
-            elif each.default_factory is not MISSING:
-                self.__dict__[each.name] = each.default_factory()
-        if given:
-            raise TypeError(f"A problem has no {next(iter(given))!r}.")
+        stated.update({name: given.pop(name) for name in given.keys() & _TERMS})
+        if unknown := given.keys() - Problem.__dataclass_fields__:
+            raise TypeError(f"A problem has no {unknown.pop()!r}.")
+        own = record(kind).__dataclass_fields__
+        terms = record(kind)(**{name: stated.pop(name) for name in stated.keys() & own})
+        spare = {name: value for name, value in stated.items() if value != _TERMS[name]}
+        vars(self).update({"target": {}, "partial_credit": ZERO} | given, spare=spare, terms=terms)
+        vars(self).update(title=title, kind=kind, inputs=inputs, outputs=outputs)
+        vars(self).update(_TERMS | spare | vars(terms))
 
     def but(self, **changes: Any) -> "Problem":
         """`dataclasses.replace`, which a type checker would hold to the shared fields."""

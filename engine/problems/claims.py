@@ -47,7 +47,9 @@ def read(document: Document) -> Problem:
         where=trees["where"] if "where" in texts else None,
         domain=_domain(document.domain or {}, inputs),
         values=(ZERO, ONE) if values is None else _values(values),
-        tolerance=keys.number("tolerance", document.tolerance or "0", ZERO),
+        tolerance=keys.number("tolerance", document.tolerance, ZERO)
+        if document.tolerance
+        else ZERO,
         margin=None if margin is None else keys.number("margin", margin, ZERO),
         cutoff=None if cutoff is None else keys.number("cutoff", cutoff),
         classes=document.classes,
