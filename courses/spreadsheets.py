@@ -16,7 +16,7 @@ from django.utils.http import content_disposition_header
 
 from courses import archives
 from courses.errors import Refused
-from engine.language import delimited
+from engine.language import find_separator, split_rows
 from engine.language.text import decode
 
 MAX_BYTES = 8 * 2**20
@@ -135,9 +135,9 @@ def _read_text(data: bytes) -> Table:
     if hint := re.match(r"sep=([\t;,|])[\r\n]", text):  # Excel's own way to name the separator
         separator, text = hint[1], text[len("sep=;") :]
     else:
-        separator = delimited.separator(text)
+        separator = find_separator(text)
     try:
-        *rows, last = _bounded(delimited.split(f"{text.rstrip()}\n{_END}", separator))
+        *rows, last = _bounded(split_rows(f"{text.rstrip()}\n{_END}", separator))
     except csv.Error:
         raise _fault("A cell is too long. Look for a quotation mark that is not closed.") from None
     if last[0] != _END:

@@ -6,11 +6,10 @@ from functools import lru_cache
 
 import engine
 from engine import catalogue, pictures
-from engine.kinds.finding import Point
-from engine.language import equations
-from engine.model.errors import Rejected, Undecided
-from engine.model.network import Network
-from engine.pictures.svg import Picture
+from engine.evaluate import Point
+from engine.language import write_equations
+from engine.model import Network, Rejected, Undecided
+from engine.pictures import Picture
 
 _Witness = tuple[Point, ...]
 VIEWS: dict[str, Callable[[engine.Problem, Network, _Witness], Picture]] = {
@@ -58,5 +57,5 @@ def draw(argument: str, source: str) -> Figure:
     if (network := verdict.network) is None:
         raise FigureError("solution: a proof of impossibility has no network to draw")
     drawn = tuple(VIEWS[view](problem, network, verdict.witness) for view in views)
-    written = "" if NO_EQUATIONS in words else equations.write(network)
+    written = "" if NO_EQUATIONS in words else write_equations(network)
     return Figure(problem.title, problem.statement, drawn, written, verdict)

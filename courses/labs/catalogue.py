@@ -9,7 +9,7 @@ from rest_framework.fields import Field
 from courses.api import validated
 from courses.labs import circuits, curves, half_planes, hebb, perceptron
 from courses.labs.lab import Lab
-from engine.pictures.svg import Picture
+from engine.pictures import Picture
 
 LABS = {
     lab.slug: lab for lab in (circuits.LAB, hebb.LAB, perceptron.LAB, half_planes.LAB, curves.LAB)

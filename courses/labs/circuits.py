@@ -10,11 +10,9 @@ from rest_framework import serializers
 
 from courses.labs.lab import Frame, Lab, Scene, Settings, menu, slider, switches
 from engine import answers
-from engine.evaluate import exact
-from engine.model.network import Network, Signal, Unit
-from engine.model.problem import Problem
-from engine.pictures import graph, labels
-from engine.pictures.svg import INK, NETWORK, TARGET, Picture, element, picture, text
+from engine.evaluate import run_exactly
+from engine.model import Network, Problem, Signal, Unit
+from engine.pictures import INK, NETWORK, TARGET, WIDTH, Picture, diagram, element, picture, text
 
 TICKS = 8
 _SILENT, _ONCE = [0] * TICKS, [1] + [0] * (TICKS - 1)
@@ -67,7 +65,7 @@ class CircuitsSerializer(serializers.Serializer[Any]):
 def run(settings: Settings) -> list[Frame]:
     network = _network(settings)
     ticks = [{name: fmpq(int(settings[name][t])) for name in network.inputs} for t in range(TICKS)]
-    traces = exact.run(network, ticks)
+    traces = run_exactly(network, ticks)
     rows = {name: [tick[name] == 1 for tick in ticks] for name in network.inputs}
     rows |= {unit.name: [trace[unit.name][1] == 1 for trace in traces] for unit in network.units}
     trained = settings["circuit"] == "b-type"
@@ -75,7 +73,7 @@ def run(settings: Settings) -> list[Frame]:
     frames = []
     for now, (tick, trace) in enumerate(zip(ticks, traces, strict=True)):
         firing = ", ".join(name for name, row in rows.items() if row[now]) or "nothing"
-        pictures = graph.draw(network, trace, tick), _record(network, rows, now)
+        pictures = diagram(network, trace, tick), _record(network, rows, now)
         frames.append(Frame(f"Tick {now + 1}. Firing: {firing}.{settles}", pictures))
     return frames
 
@@ -113,7 +111,7 @@ def _nand(name: str, sources: Sequence[str]) -> Unit:
 
 def _function(network: Network) -> str:
     held = ([{"x": fmpq(x), "y": fmpq(y)}] * 3 for x, y in product((0, 1), repeat=2))
-    a, b, c, d = (int(exact.run(network, ticks)[-1]["out"][1] == 1) for ticks in held)
+    a, b, c, d = (int(run_exactly(network, ticks)[-1]["out"][1] == 1) for ticks in held)
     return _FUNCTIONS[a, b, c, d]
 
 
@@ -143,7 +141,7 @@ def _record(network: Network, rows: dict[str, list[bool]], now: int) -> Picture:
             parts.append(element("circle", cx=left + pitch * (t + 0.5), cy=y, **look))
         ticks = ", ".join(str(t + 1) for t, fired in enumerate(shown) if fired)
         sentences.append(f"{name}: {ticks or 'none'}.")
-    return picture(labels.WIDTH, bottom + 4, f"Ticks with firing. {' '.join(sentences)}", *parts)
+    return picture(WIDTH, bottom + 4, f"Ticks with firing. {' '.join(sentences)}", *parts)
 
 
 LAB = Lab(

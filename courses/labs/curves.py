@@ -7,9 +7,9 @@ from rest_framework import serializers
 
 import engine
 from courses.labs.lab import Frame, Lab, Scene, Settings, menu, slider
-from engine.language import equations
+from engine.language import write_equations
 from engine.language.text import counted
-from engine.teaching import constructions
+from engine.teaching import from_function
 
 _STEPS = 300_000  # of the engine's budget, most of which goes on refining the worst error
 _TARGETS = {
@@ -35,8 +35,8 @@ def run(settings: Settings) -> list[Frame]:
         f'tolerance = "{settings["tolerance"]}/100"\ntarget.out = "{target}"'
     )
     steepness = fmpq(settings["steepness"]) if settings["units"] == "sigmoids" else None
-    network = constructions.from_function(problem, settings["pieces"], steepness)
-    verdict = engine.verify(problem, equations.write(network), steps=_STEPS)
+    network = from_function(problem, settings["pieces"], steepness)
+    verdict = engine.verify(problem, write_equations(network), steps=_STEPS)
     size = counted(len(network.units) - 1, "hidden unit")
     return [
         Frame(

@@ -15,10 +15,9 @@ from rest_framework import serializers
 import engine
 from courses.labs import board
 from courses.labs.lab import Frame, Lab, Scene, Settings, ShortList, slider
-from engine.language import equations
-from engine.model.network import Network, Signal, Unit
-from engine.pictures import labels
-from engine.pictures.svg import INK, TARGET, WRONG, Picture, element, text
+from engine.language import write_equations
+from engine.model import Network, Signal, Unit
+from engine.pictures import INK, TARGET, WRONG, Picture, cross, element, short_number, text
 
 MOST_CORNERS = 8
 Corner = tuple[int, int]
@@ -58,15 +57,15 @@ def run(settings: Settings) -> list[Frame]:
     sides = [_side(n, *ends) for n, ends in enumerate(pairwise([*corners, corners[0]]), 1)]
     frames = []
     for count, side in enumerate(sides, 1):
-        rule = equations.write(Network(board.AXES, (side,), (side.name,))).strip()
+        rule = write_equations(Network(board.AXES, (side,), (side.name,))).strip()
         says = f"Add the half-plane {rule}. Each number counts the half-planes that fire there."
         frames.append(Frame(says, [_picture(corners, _summed(sides[:count]), says)]))
     total = _summed(sides)
     output = replace(total.units[-1], activation="step", bias=fmpq(-settings["threshold"]))
     network = replace(total, units=(*sides, output))
-    verdict, cross = _verdict(corners, network)
+    verdict, mark = _verdict(corners, network)
     says = f"The output fires where the sum is {settings['threshold']} or more. {verdict}"
-    return [*frames, Frame(says, [_picture(corners, total, says, board.region(network), cross)])]
+    return [*frames, Frame(says, [_picture(corners, total, says, board.region(network), mark)])]
 
 
 def _side(number: int, start: Corner, end: Corner) -> Unit:
@@ -89,19 +88,19 @@ def _verdict(corners: Sequence[Corner], network: Network) -> tuple[str, str]:
         )
     except engine.ProblemError:
         return "These sides cross or overlap, so they make no polygon.", ""
-    verdict = engine.verify(problem, equations.write(network))
+    verdict = engine.verify(problem, write_equations(network))
     if verdict.verdict == "proved":
         return "Proved: that is exactly the polygon.", ""
     x, y = verdict.witness[0].values()
-    cross = labels.cross(*board.spot(x, y), WRONG, 7) if max(abs(x), abs(y)) <= board.REACH else ""
+    mark = cross(*board.spot(x, y), WRONG, 7) if max(abs(x), abs(y)) <= board.REACH else ""
     return (
-        f"That is not the polygon: they differ at ({labels.number(x)}, {labels.number(y)}).",
-        cross,
+        f"That is not the polygon: they differ at ({short_number(x)}, {short_number(y)}).",
+        mark,
     )
 
 
 def _picture(
-    corners: Sequence[Corner], total: Network, says: str, region: str = "", cross: str = ""
+    corners: Sequence[Corner], total: Network, says: str, region: str = "", mark: str = ""
 ) -> Picture:
     tints, numbers = [], []
     for ring, (count,) in board.tiles(total):
@@ -116,9 +115,9 @@ def _picture(
     fence = element("path", d=board.path([spots]), **dashes)
     handles = [element("circle", cx=x, cy=y, r=6, fill=INK) for x, y in spots]
     key = [(element("path", d="M-11 0h22", **dashes), "the polygon"), board.FIRES]
-    key.append((labels.cross(0, 0, WRONG), "they differ"))
+    key.append((cross(0, 0, WRONG), "they differ"))
     alternative = f"Corners at {', '.join(map(str, corners))}. {says}"
-    return board.draw(alternative, key, *tints, region, fence, *numbers, *handles, cross)
+    return board.draw(alternative, key, *tints, region, fence, *numbers, *handles, mark)
 
 
 LAB = Lab(

@@ -10,14 +10,24 @@ import numpy as np
 from rest_framework import serializers
 
 from courses.labs.lab import Frame, Lab, Scene, Settings, slider
-from engine.pictures import labels
-from engine.pictures.chart import Chart
-from engine.pictures.svg import INK, RIGHT, TARGET, WRONG, Picture, element, picture, text
-from engine.teaching import hebb, sanger
+from engine.pictures import (
+    INK,
+    RIGHT,
+    TARGET,
+    WIDTH,
+    WRONG,
+    Chart,
+    Picture,
+    element,
+    legend,
+    picture,
+    text,
+)
+from engine.teaching import train_hebb, train_sanger
 
 _POINTS, _PASSES, _EVERY = 60, 5, 10
 _START = ((-0.1, 0.3), (0.25, 0.15))
-_CENTRE, _UNIT, _EDGE = complex(labels.WIDTH / 2, 165), 80, 2.0
+_CENTRE, _UNIT, _EDGE = complex(WIDTH / 2, 165), 80, 2.0
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _LOOKS: dict[str, dict[str, Any]] = {
@@ -38,7 +48,7 @@ def run(settings: Settings) -> list[Frame]:
     cloud = _cloud(settings["angle"], settings["roundness"] / 100)
     inputs, rate = [(point.real, point.imag) for point in cloud] * _PASSES, settings["rate"] / 100
     traces = zip(
-        hebb.train(_START[0], inputs, rate), sanger.train(_START, inputs, rate), strict=True
+        train_hebb(_START[0], inputs, rate), train_sanger(_START, inputs, rate), strict=True
     )
     states = [[complex(*row) for row in (alone, *rows)] for alone, rows in traces][::_EVERY]
     frames = []
@@ -95,8 +105,8 @@ def _plane(cloud: Sequence[complex], arrows: Sequence[complex]) -> Picture:
         parts.append(text("Hebb's arrow runs off the picture.", 8, 14, font_size=13))
     entries = [*_KEY, (element("path", d="M0 0h0", **dot), "input")]
     entries.append((element("circle", r=7, **ring), "length 1"))
-    key, bottom = labels.legend(entries, 2 * _CENTRE.imag)
-    return picture(labels.WIDTH, bottom + 2, " ".join(sentences), *parts, key)
+    key, bottom = legend(entries, 2 * _CENTRE.imag)
+    return picture(WIDTH, bottom + 2, " ".join(sentences), *parts, key)
 
 
 def _lengths(states: Sequence[Sequence[complex]], now: int) -> Picture:
@@ -110,7 +120,7 @@ def _lengths(states: Sequence[Sequence[complex]], now: int) -> Picture:
         line = " ".join(f"{x:.1f},{y:.1f}" for x, y in places)
         parts.append(element("polyline", points=line, fill="none", **look))
     alternative = f"The three lengths over the first {now * _EVERY} inputs."
-    return picture(labels.WIDTH, chart.bottom + 40, alternative, *parts)
+    return picture(WIDTH, chart.bottom + 40, alternative, *parts)
 
 
 LAB = Lab(

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from rest_framework import serializers
 
-from engine.pictures.svg import Picture
+from engine.pictures import Picture
 
 Settings = Mapping[str, Any]
 T = TypeVar("T")

@@ -10,13 +10,22 @@ from flint import fmpq
 
 from courses.labs import board
 from courses.labs.lab import thinned
-from engine.evaluate import floats
+from engine.evaluate import Array, run_in_floats
 from engine.language.text import counted
-from engine.model.network import Network, Signal
-from engine.pictures import labels
-from engine.pictures.svg import INK, element
-from engine.teaching import backpropagation, novikoff, perceptron, rosenblatt
-from engine.teaching.perceptron import Example, Rule, Run
+from engine.model import Network, Signal
+from engine.model.numbers import nearest_float
+from engine.pictures import INK, element, short_number
+from engine.teaching import (
+    Example,
+    Rule,
+    Run,
+    Step,
+    descend,
+    initial_classifier,
+    novikoff_bound,
+    train_perceptron,
+    wire_rosenblatt,
+)
 
 MOST_PASSES = {"perceptron": 300, "rosenblatt": 60, "backpropagation": 1000}
 _WIDEST: dict[str, str | float] = {
@@ -36,16 +45,16 @@ class Moment(NamedTuple):
 
 
 def one_unit(examples: Sequence[Example], rule: Rule) -> Iterator[Moment]:
-    best = novikoff.bound(examples)
+    best = novikoff_bound(examples)
     # With no separator it cycles, so a few passes show all that there is to see.
-    run = perceptron.train(examples, rule, max_passes=MOST_PASSES["perceptron"] if best else 10)
+    run = train_perceptron(examples, rule, max_passes=MOST_PASSES["perceptron"] if best else 10)
     widest, key = "", []
     if best:
         b, u, v = best.separator
         widest, key = board.lines([(u, v, b)], **_WIDEST), [_swatch(_WIDEST, "widest margin")]
     for count, step in _updates(run, 30):
         weights = "b = {}, w₁ = {} and w₂ = {}".format(
-            *map(labels.number, (step.bias, *step.weights))
+            *map(short_number, (step.bias, *step.weights))
         )
         says = f"{_progress(run, count, separable=bool(best))} Now {weights}."
         gauge = f"{counted(count, 'mistake')}. No line separates these, so there is no bound.", 0.0
@@ -64,16 +73,16 @@ def one_unit(examples: Sequence[Example], rule: Rule) -> Iterator[Moment]:
 
 
 def three_stages(examples: Sequence[Example], units: int, seed: int) -> Iterator[Moment]:
-    model = rosenblatt.wire(board.AXES, units, reach=board.REACH - 1, seed=seed)
+    model = wire_rosenblatt(board.AXES, units, reach=board.REACH - 1, seed=seed)
     run = model.train(examples, max_passes=MOST_PASSES["rosenblatt"])
     # The association units never change, so the board is cut up once for all the moments.
     rings, outputs = zip(*board.tiles(model.association), strict=True)
     names, paths = model.association.outputs, [board.path([ring]) for ring in rings]
     features = dict(zip(names, np.array([[int(v) for v in row] for row in outputs]).T, strict=True))
     fixed = _first_layer(model.association, units)
-    separable = run.converged or bool(novikoff.bound(model.seen(examples)))
+    separable = run.converged or bool(novikoff_bound(model.seen(examples)))
     for count, step in _updates(run, 20):
-        fires = floats.run(step.network(names), features)["out"]
+        fires = run_in_floats(step.network(names), features)["out"]
         faces = "".join(path for path, on in zip(paths, fires, strict=True) if on)
         wrong, gauge = _score(model.network(step), examples)
         yield Moment(
@@ -88,9 +97,7 @@ def three_stages(examples: Sequence[Example], units: int, seed: int) -> Iterator
 def hidden_layer(examples: Sequence[Example], units: int, seed: int) -> Iterator[Moment]:
     inputs = _inputs(examples)
     answers = np.array([float(example.fires) for example in examples])
-    descent = backpropagation.descend(
-        backpropagation.initial([2, units], seed), inputs, answers, 0.3
-    )
+    descent = descend(initial_classifier([2, units], seed), inputs, answers, 0.3)
     models = list(enumerate(islice(descent, MOST_PASSES["backpropagation"] + 1)))
     for passes, model in thinned(models, 14):
         network = model.network(board.AXES)
@@ -101,7 +108,7 @@ def hidden_layer(examples: Sequence[Example], units: int, seed: int) -> Iterator
         yield Moment(says, markup, wrong, [_swatch(_FAINT, "hidden unit")], gauge)
 
 
-def _updates(run: Run, most: int) -> list[tuple[int, perceptron.Step]]:
+def _updates(run: Run, most: int) -> list[tuple[int, Step]]:
     return thinned(list(enumerate(run.updates, 1)), most) or [(0, run.steps[-1])]
 
 
@@ -119,12 +126,12 @@ def _progress(run: Run, count: int, *, separable: bool) -> str:
     return f"Stopped after {run.passes} passes and {counted(count, 'mistake')}. {outlook}"
 
 
-def _inputs(examples: Sequence[Example]) -> floats.Array:
-    return np.array([[floats.number(value) for value in example.inputs] for example in examples])
+def _inputs(examples: Sequence[Example]) -> Array:
+    return np.array([[nearest_float(value) for value in example.inputs] for example in examples])
 
 
 def _score(network: Network, examples: Sequence[Example]) -> tuple[list[int], tuple[str, float]]:
-    outputs = floats.run(network, dict(zip(board.AXES, _inputs(examples).T, strict=True)))["out"]
+    outputs = run_in_floats(network, dict(zip(board.AXES, _inputs(examples).T, strict=True)))["out"]
     wrong = [n for n, example in enumerate(examples) if (outputs[n] >= 0.5) != example.fires]
     right = len(examples) - len(wrong)
     return wrong, (f"{right} of {counted(len(examples), 'point')} right", right / len(examples))
@@ -143,4 +150,4 @@ def _swatch(look: dict[str, str | float], words: str) -> tuple[str, str]:
 
 
 def _root(square: fmpq) -> str:
-    return f"{math.sqrt(floats.number(square)):.3g}"
+    return f"{math.sqrt(nearest_float(square)):.3g}"

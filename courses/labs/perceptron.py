@@ -9,9 +9,8 @@ from rest_framework import serializers
 from courses.labs import board, learners
 from courses.labs.lab import Frame, Lab, Scene, Settings, ShortList, menu, slider
 from courses.labs.learners import Moment
-from engine.pictures import labels
-from engine.pictures.svg import INK, TARGET, WRONG, Picture, element, picture, text
-from engine.teaching.perceptron import Example
+from engine.pictures import INK, TARGET, WIDTH, WRONG, Picture, element, picture, text
+from engine.teaching import Example
 
 MOST_POINTS = 40
 _LAYERED = "learner rosenblatt backpropagation"
@@ -110,9 +109,9 @@ def _board(examples: Sequence[Example], moment: Moment) -> Picture:
 
 def _gauge(words: str, share: float) -> Picture:
     bar = {"x": 8, "y": 24, "height": 10, "rx": 5}
-    width = labels.WIDTH - 16
+    width = WIDTH - 16
     return picture(
-        labels.WIDTH,
+        WIDTH,
         38,
         words,
         text(words, 8, 16, font_size=14),

@@ -16,7 +16,7 @@ from courses.questions import figures
 from courses.questions.base import Answer, Bar, Judged, Judgement, Prose, Question, Wording
 from courses.questions.varied import Varied
 from engine.language.text import excerpt
-from engine.problems.variants import Variant
+from engine.problems import Variant
 
 MOST_CHOICES = 26
 

@@ -6,10 +6,9 @@ from decimal import Decimal
 
 from flint import arb, fmpq
 
-from engine.language import expressions, tokens
+from engine.language import Scope, constant, names_in
 from engine.language.text import excerpt, plain
-from engine.model import numbers
-from engine.model.budget import Budget
+from engine.model import Budget, numbers
 from engine.model.numbers import Unreadable
 
 LONGEST = 120
@@ -29,7 +28,6 @@ _SPELLINGS = [
         (r"(?<![\w.])e\b", "exp(1)"),
     )
 ]
-_KNOWN = {*expressions.FUNCTION_NAMES, *tokens.RESERVED}
 
 
 def read(typed: str) -> fmpq:
@@ -40,12 +38,11 @@ def read(typed: str) -> fmpq:
     for pattern, spelling in _SPELLINGS:
         text = pattern.sub(spelling, text)
     text = _without_decimal_commas(text)
-    for word in tokens.split(text, Budget(_STEPS)):
-        if word.isidentifier() and word not in _KNOWN:
-            raise Unreadable(
-                f"`{excerpt(word)}` is not known here. Type a number, such as 0.5, 1/3 or sqrt(2)."
-            )
-    return expressions.constant(text, expressions.Scope(budget=Budget(_STEPS)))
+    if names := names_in(text, Budget(_STEPS)):
+        raise Unreadable(
+            f"`{excerpt(names[0])}` is not known here. Type a number, such as 0.5, 1/3 or sqrt(2)."
+        )
+    return constant(text, Scope(budget=Budget(_STEPS)))
 
 
 def _without_decimal_commas(text: str) -> str:
@@ -63,8 +60,8 @@ def _without_decimal_commas(text: str) -> str:
 
 def evaluate(expression: str, variables: Mapping[str, fmpq]) -> fmpq:
     """An author's number. It may use the activations, which a student could only echo."""
-    scope = expressions.Scope(constants=variables, budget=Budget(_STEPS), key=True)
-    return expressions.constant(expression, scope)
+    scope = Scope(constants=variables, budget=Budget(_STEPS), key=True)
+    return constant(expression, scope)
 
 
 def show(value: fmpq) -> str:

@@ -20,12 +20,10 @@ from courses.questions.base import (
     typed_text,
 )
 from engine import catalogue, pictures
-from engine.answers import architecture, read
-from engine.language import equations
-from engine.model import budget
-from engine.model.errors import Rejected
-from engine.model.problem import Problem
-from engine.pictures.svg import Picture
+from engine.answers import describe_limits, enforce_limits, read
+from engine.language import write_equations
+from engine.model import QUICK, Problem, Rejected
+from engine.pictures import Picture
 
 LONGEST = 4_000
 NETWORKS_A_MINUTE = 60
@@ -65,7 +63,7 @@ class NetworkQuestion(Question):
 
     @property
     def limits(self) -> list[str]:
-        return architecture.describe(self.posed)
+        return describe_limits(self.posed)
 
     def check(self) -> None:
         try:
@@ -73,7 +71,7 @@ class NetworkQuestion(Question):
                 problem = prover.parsed(self.problem, seed)
                 if not (solution := engine.reference_answer(problem)):
                     raise ValueError("it needs a reference solution")
-                verdict = engine.verify(problem, solution, steps=budget.QUICK)
+                verdict = engine.verify(problem, solution, steps=QUICK)
                 if verdict.verdict != "proved":
                     raise ValueError(f"its solution is {verdict.verdict}. {verdict.message}")
         except ValueError as error:
@@ -106,7 +104,7 @@ class NetworkQuestion(Question):
         text = typed_text(sent, longest=LONGEST)
         try:
             if network := read(self.posed, text).network:
-                architecture.enforce(self.posed, network)
+                enforce_limits(self.posed, network)
         except Rejected as error:
             raise Refused(str(error), field="text") from None
         return {"text": text}
@@ -141,6 +139,6 @@ class NetworkQuestion(Question):
         return {
             "units": judgement.units,
             # Written out afresh, so that a student's comments do not reach the projector.
-            "equations": equations.write(network),
+            "equations": write_equations(network),
             "diagram": pictures.diagram(network),
         }

@@ -13,7 +13,7 @@ from courses.questions.base import Answer, Judgement, Wording, typed_text
 from courses.questions.varied import Varied
 from engine.model import numbers
 from engine.model.numbers import Unreadable
-from engine.problems.variants import Variant
+from engine.problems import Variant
 
 MOST_ROWS, MOST_COLUMNS = 40, 8
 # pi/2 and 2*(pi/4) are each rounded to 50 digits, and may differ in the last.

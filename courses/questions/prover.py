@@ -17,10 +17,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 import engine
-from engine.feedback import slips
+from engine.feedback import SLIP_TITLES
 from engine.language.text import excerpt
-from engine.model import budget
-from engine.model.problem import Problem
+from engine.model import QUICK, Problem
 
 CPU_SECONDS = 10  # a backstop: the engine's budget, counted in steps, ends a check long before
 
@@ -83,7 +82,7 @@ verify = _Prover().verify
 
 
 def _outcome(source: str, seed: int, answer: str) -> Outcome:
-    verdict = engine.verify(parsed(source, seed), answer, steps=budget.QUICK)
+    verdict = engine.verify(parsed(source, seed), answer, steps=QUICK)
     slip, failure = verdict.slip, verdict.as_dict()["counterexample"]
     sentences = [verdict.message]
     if failure:
@@ -93,7 +92,7 @@ def _outcome(source: str, seed: int, answer: str) -> Outcome:
         verdict.verdict,
         verdict.score,
         " ".join([*sentences, slip.message] if slip else sentences),
-        slips.TITLES[slip.kind] if slip else "",
+        SLIP_TITLES[slip.kind] if slip else "",
         len(verdict.network.units) if verdict.network else None,
     )
 

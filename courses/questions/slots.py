@@ -16,7 +16,7 @@ from courses.questions.base import Answer, Judgement, Wording
 from courses.questions.numeric import Formula, Number
 from courses.questions.text import LONGEST, ShortText
 from courses.questions.varied import Varied
-from engine.problems.variants import Variant
+from engine.problems import Variant
 
 MOST_SLOTS = 20
 MARKS = [chr(ord("①") + at) for at in range(MOST_SLOTS)]  # stand for the blanks in a posed text

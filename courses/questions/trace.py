@@ -10,7 +10,7 @@ from courses.questions.base import Prose
 from courses.questions.exercises import EXERCISES, Data
 from courses.questions.numeric import MOST_COLUMNS, MOST_ROWS, Row, Table
 from engine.model import numbers
-from engine.problems.variants import Variant
+from engine.problems import Variant
 
 
 class Trace(Table):

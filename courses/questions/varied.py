@@ -6,9 +6,7 @@ from typing import Any, Self
 
 from courses.questions.base import Question
 from engine import ProblemError
-from engine.problems import variants
-from engine.problems.schema import Draw
-from engine.problems.variants import Variant
+from engine.problems import Draw, Variant, draw_variant
 
 VARIANTS_TRIED = 100
 
@@ -41,7 +39,7 @@ class Varied(Question):
             raise ValueError(f"{key}: {error.message}") from None
 
     def _draw(self, seed: int) -> Self:
-        variant = variants.draw(self.variant, (), seed)
+        variant = draw_variant(self.variant, (), seed)
         prose = {
             key: self.filled(key, getattr(self, key), variant) for key in ("text", "explanation")
         }

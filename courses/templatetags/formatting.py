@@ -9,7 +9,7 @@ from django.utils.safestring import SafeString, mark_safe
 
 from courses import wording
 from courses.authoring import prose
-from engine.pictures.svg import Picture
+from engine.pictures import Picture
 
 register = template.Library()
 register.filter("markdown", prose.render)

@@ -72,6 +72,14 @@ def parse_tokens(words: list[str], scope: Scope) -> Expression:
         return parser.tree(result)
 
 
+def names_in(text: str, budget: Budget) -> list[str]:
+    """The words in `text` that are not part of the language, and so would have to be variables."""
+    known = {*FUNCTION_NAMES, *tokens.RESERVED}
+    return [
+        word for word in tokens.split(text, budget) if word.isidentifier() and word not in known
+    ]
+
+
 def constant(text: str, scope: Scope | None = None) -> fmpq:
     """A typed number, such as 0.1, 1/3 or pi/2. Raises Unreadable."""
     if _LITERAL.fullmatch(text):

@@ -13,10 +13,6 @@ from engine.model.decimals import Approximation, Stored, Wholes
 from engine.model.numbers import nearest_float
 from engine.model.terms import LabelledPoint
 
-MOST_POINTS = 70_000
-MOST_NUMBERS = MOST_POINTS * 784  # among the inputs of one file
-MOST_BYTES = 450_000_000  # which holds that many numbers of 64 bits, with their labels
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class DataSet(Sequence[LabelledPoint]):

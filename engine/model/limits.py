@@ -23,6 +23,10 @@ INPUTS = 4_096
 PROBLEM_BYTES = 5_000_000
 EXPRESSION_SIZE = 200_000
 
+POINTS = 70_000
+DATA_NUMBERS = POINTS * 784  # among the inputs of one file of points
+DATA_BYTES = 450_000_000  # which holds that many numbers of 64 bits, with their labels
+
 
 def bits(digits: int) -> int:
     return digits * 3322 // 1000 + 1

@@ -1,4 +1,7 @@
-"""Pictures of networks and of what they do, as SVG with a text alternative."""
+"""Pictures of networks and of what they do, as SVG with a text alternative.
+
+The labs draw their own pictures from the parts that are named here.
+"""
 
 import logging
 from collections.abc import Callable
@@ -7,10 +10,32 @@ from engine.evaluate import exact
 from engine.feedback.layers import is_large
 from engine.model.errors import ProblemError, Undecided
 from engine.model.network import Network
-from engine.pictures import graph, labels, stack
-from engine.pictures.svg import Picture, picture, text
+from engine.pictures import graph, stack
+from engine.pictures.board import Board
+from engine.pictures.chart import Chart
+from engine.pictures.labels import WIDTH, cross, legend
+from engine.pictures.labels import number as short_number
+from engine.pictures.svg import INK, NETWORK, RIGHT, TARGET, WRONG, Picture, element, picture, text
 
-__all__ = ["Picture", "diagram", "guarded"]
+__all__ = [
+    "INK",
+    "NETWORK",
+    "RIGHT",
+    "TARGET",
+    "WIDTH",
+    "WRONG",
+    "Board",
+    "Chart",
+    "Picture",
+    "cross",
+    "diagram",
+    "element",
+    "guarded",
+    "legend",
+    "picture",
+    "short_number",
+    "text",
+]
 
 logger = logging.getLogger(__name__)
 
@@ -35,4 +60,4 @@ def guarded(draw: Callable[[], Picture]) -> Picture:
     except Exception:
         logger.exception("A picture could not be drawn.")
         words = "There is no picture: it could not be drawn."
-    return picture(labels.WIDTH, 40, words, text(words, 8, 24))
+    return picture(WIDTH, 40, words, text(words, 8, 24))

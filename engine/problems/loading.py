@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import get_args
 
 from engine.language.text import decode
-from engine.model import data, limits, terms
+from engine.model import limits, terms
 from engine.model.errors import ProblemError
 from engine.model.numbers import ONE, ZERO
 from engine.model.problem import Problem
@@ -69,8 +69,10 @@ def _parse(text: str, files: Path | Mapping[str, bytes], seed: int) -> Problem:
 
 def _file(name: str, files: Path | Mapping[str, bytes]) -> bytes:
     if isinstance(files, Path):
-        if (files / name).stat().st_size > data.MOST_BYTES:
-            raise ValueError(f"A file beside a problem may have at most {data.MOST_BYTES:,} bytes.")
+        if (files / name).stat().st_size > limits.DATA_BYTES:
+            raise ValueError(
+                f"A file beside a problem may have at most {limits.DATA_BYTES:,} bytes."
+            )
         return (files / name).read_bytes()
     if name not in files:
         raise ValueError(f"There is no file {name} beside the problem.")

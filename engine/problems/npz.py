@@ -9,7 +9,7 @@ from typing import IO
 import numpy as np
 
 from engine.language.text import counted, excerpt, listed
-from engine.model import data
+from engine.model import limits
 from engine.model.data import DataSet
 from engine.model.decimals import Stored
 from engine.model.numbers import Unreadable
@@ -81,10 +81,10 @@ def _refuse_by_header(name: str, stream: IO[bytes]) -> None:
         raise Unreadable(f"{name} must hold plain numbers. Convert it, as in {name}.astype(float).")
     if not shape or min(shape) < 1:
         raise Unreadable(f"{name} needs a row for each point, and at least one.")
-    if shape[0] > data.MOST_POINTS:
-        raise Unreadable(f"{name} has {shape[0]:,} rows, and may have {data.MOST_POINTS:,}.")
-    if math.prod(shape) > data.MOST_NUMBERS:
+    if shape[0] > limits.POINTS:
+        raise Unreadable(f"{name} has {shape[0]:,} rows, and may have {limits.POINTS:,}.")
+    if math.prod(shape) > limits.DATA_NUMBERS:
         raise Unreadable(
-            f"{name} has {math.prod(shape):,} numbers, and may have {data.MOST_NUMBERS:,}, "
-            f"which is {data.MOST_POINTS:,} rows of {data.MOST_NUMBERS // data.MOST_POINTS}."
+            f"{name} has {math.prod(shape):,} numbers, and may have {limits.DATA_NUMBERS:,}, "
+            f"which is {limits.POINTS:,} rows of {limits.DATA_NUMBERS // limits.POINTS}."
         )

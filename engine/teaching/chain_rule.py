@@ -18,7 +18,7 @@ _PLACES = 10**20
 _NUDGE = fmpq(1, 10**30)
 
 
-class Layer(NamedTuple):
+class ExactLayer(NamedTuple):
     weights: Sequence[Sequence[fmpq]]  # a row for each unit
     bias: Sequence[fmpq]
     activation: Activation
@@ -29,7 +29,7 @@ class Firing(NamedTuple):
     output: fmpq
 
 
-def forward(layers: Sequence[Layer], inputs: Sequence[fmpq]) -> list[list[Firing]]:
+def forward(layers: Sequence[ExactLayer], inputs: Sequence[fmpq]) -> list[list[Firing]]:
     passed = []
     for weights, bias, activation in layers:
         totals = [dot(row, inputs) + b for row, b in zip(weights, bias, strict=True)]
@@ -39,7 +39,7 @@ def forward(layers: Sequence[Layer], inputs: Sequence[fmpq]) -> list[list[Firing
 
 
 def gradients(
-    layers: Sequence[Layer], inputs: Sequence[fmpq], target: Sequence[fmpq]
+    layers: Sequence[ExactLayer], inputs: Sequence[fmpq], target: Sequence[fmpq]
 ) -> list[list[list[fmpq]]]:
     """Of half the squared error: for each layer and unit, by each weight and then by the bias.
 

@@ -14,7 +14,7 @@ import engine
 from courses.authoring import prose
 from courses.authoring.folder import Deadline, Folder, Opening, Points, Slug, Spec, Title
 from courses.enrolment import Course
-from engine.model import data
+from engine.model import limits
 from engine.problems import as_text
 from grader.assignments import attachments
 from grader.assignments.models import Assignment, Category, Counts, Problem, Verdicts
@@ -114,7 +114,7 @@ def _proved_problem(folder: Folder, path: Path) -> ProblemFile | None:
 
 def _beside(folder: Folder, path: Path) -> str | bytes | None:
     """A file that a problem names: text, or else saved data or a saved network."""
-    content = folder.read(path, data.MOST_BYTES)
+    content = folder.read(path, limits.DATA_BYTES)
     return content if content is None or as_text(content) is None else folder.text(path)
 
 

@@ -8,7 +8,7 @@ from statistics import mean, median
 from django.db.models import Count, Max, Q, QuerySet
 
 from courses.enrolment import Course, Membership
-from engine.feedback import slips
+from engine.feedback import SLIP_TITLES
 from grader.assignments.models import Problem
 from grader.gradebook import students
 from grader.grades import records, states
@@ -101,7 +101,7 @@ def _slips(work: QuerySet[Submission]) -> list[Slip]:
         .annotate(people=Count("member", distinct=True), answers=Count("id"), example=Max("id"))
     )
     found = [
-        Slip(kind, slips.TITLES.get(kind, kind) or "No single slip explains it", *numbers)
+        Slip(kind, SLIP_TITLES.get(kind, kind) or "No single slip explains it", *numbers)
         for kind, *numbers in groups
     ]
     return sorted(found, key=lambda slip: (not slip.kind, -slip.students, slip.kind))

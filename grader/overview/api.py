@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from courses import spreadsheets
 from courses.api import CourseView, validated
 from courses.authoring import attachments
-from engine.answers import architecture
+from engine.answers import describe_limits
 from grader.assignments import variants, visibility
 from grader.grades.standing import standing
 from grader.overview.overview import overview
@@ -71,7 +71,7 @@ class ProblemDetail(CourseView):
             "hints": list(map(attachments.in_markdown, posed.hints)),
             "slug": found.slug,
             "version": version.number,
-            "limits": architecture.describe(posed),
+            "limits": describe_limits(posed),
             "attempts_left": submissions.allowance(
                 self.member, found, timezone.now()
             ).attempts_left,

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 import engine
-from engine.language import equations
+from engine.language import write_equations
 from engine.preview import preview
 from grader.assignments import variants
 from grader.ledger import Result, Submission
@@ -34,5 +34,5 @@ def whole(submission: Submission, result: Result) -> dict[str, Any]:
     failing = (report["counterexample"] or {}).get("input")
     problem = variants.draw(result.version, submission.seed)
     seen = preview(problem, submission.answer.content, probe=failing, compare=False)
-    written = equations.write(seen.network) if seen.network else None
+    written = write_equations(seen.network) if seen.network else None
     return {"network": written, "trace": seen.trace if failing else []} | report

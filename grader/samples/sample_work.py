@@ -9,7 +9,7 @@ from django.utils import timezone
 import engine
 from courses.enrolment import Course, Membership
 from engine.answers import read
-from engine.language import equations
+from engine.language import write_equations
 from grader.assignments import variants
 from grader.assignments.models import Problem
 from grader.queue import jobs
@@ -71,4 +71,4 @@ def _slipped(problem: engine.Problem, right: str, chance: random.Random) -> str:
             replace(unit, bias=-unit.bias, weights=flipped),
         ]
     )
-    return equations.write(replace(network, units=tuple(units)))
+    return write_equations(replace(network, units=tuple(units)))

@@ -7,7 +7,7 @@ from django.core.cache import cache
 from courses.enrolment import Membership
 from engine.language.text import decode
 from engine.model import limits
-from engine.pictures.svg import Picture
+from engine.pictures import Picture
 from engine.preview import preview
 from grader.assignments import variants
 from grader.assignments.models import Problem

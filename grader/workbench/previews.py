@@ -9,8 +9,8 @@ from typing import Any
 from courses import rates
 from courses.enrolment import Membership
 from courses.errors import TooFast
-from engine.language import equations
-from engine.model.network import Network, Signal
+from engine.language import write_equations
+from engine.model import Network, Signal
 from engine.model.numbers import typed
 from engine.preview import preview
 from grader.assignments import variants
@@ -58,7 +58,7 @@ def look(
 def editable(content: bytes, network: Network | None) -> str | None:
     """An answer as the editor shows it: its own text or, for a binary file, its equations."""
     text = display.as_text(content)
-    return equations.write(network) if text is None and network else text
+    return write_equations(network) if text is None and network else text
 
 
 @contextmanager

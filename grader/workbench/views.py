@@ -15,10 +15,8 @@ from courses.api import validated
 from courses.enrolment import Membership, Role
 from courses.errors import Refused
 from engine import catalogue
-from engine.answers import architecture, read
-from engine.model import limits
-from engine.model.activations import Activation
-from engine.model.errors import Rejected
+from engine.answers import describe_limits, read
+from engine.model import Activation, Rejected, limits
 from grader.assignments import variants, visibility
 from grader.assignments.models import Problem
 from grader.assignments.terms import days_late, terms
@@ -58,7 +56,7 @@ def workbench(request: HttpRequest, member: Membership, problem: str) -> HttpRes
         "problem": found,
         "posed": posed,
         "variant": variant,
-        "limits": architecture.describe(posed),
+        "limits": describe_limits(posed),
         "target": catalogue.target(posed),
         "text": text,
         "key": secrets.token_hex(16),

@@ -23,8 +23,14 @@ from courses.questions.exercises.data import (
 )
 from courses.questions.figures import show
 from engine.model.numbers import ONE, ZERO
-from engine.teaching import hebb, novikoff, perceptron, sanger
-from engine.teaching.perceptron import Example
+from engine.teaching import (
+    Example,
+    Rule,
+    novikoff_bound,
+    train_hebb,
+    train_perceptron,
+    train_sanger,
+)
 
 
 class Hebb(Data):
@@ -53,7 +59,7 @@ class Hebb(Data):
             + numbered(f"$x = {bracketed(x)}$, $y = {show(y)}$" for x, y in pairs),
             steps(len(self.inputs)),
             indexed("w", len(self.weights)),
-            hebb.train(self.weights, self.inputs, self.rate, outputs=self.outputs)[1:],
+            train_hebb(self.weights, self.inputs, self.rate, outputs=self.outputs)[1:],
         )
 
 
@@ -67,7 +73,7 @@ class Sanger(Data):
         while True:
             start = tuple(random_vector(chance, (-1, 0, 1, 2), 2, fmpq(1, 2)) for _ in range(2))
             inputs = tuple(random_vector(chance, (-1, 1, 2), 2) for _ in range(2))
-            trace = [(*first, *second) for first, second in sanger.train(start, inputs, TENTH)]
+            trace = [(*first, *second) for first, second in train_sanger(start, inputs, TENTH)]
             # A weight that hardly moves could be copied from the step before.
             moves = (abs(b - a) for pair in pairwise(trace) for a, b in zip(*pair, strict=True))
             if sum(move > fmpq(1, 50) for move in moves) >= 6:
@@ -88,7 +94,7 @@ class Sanger(Data):
             indexed("on x", len(self.inputs[0])),
             [
                 row
-                for each in sanger.train(self.weights, self.inputs, self.rate)[1:]
+                for each in train_sanger(self.weights, self.inputs, self.rate)[1:]
                 for row in each
             ],
             "0.005",
@@ -115,7 +121,7 @@ class Perceptron(Labelled):
     bias: Exact = ZERO
     rate: Exact = ONE
 
-    rule: ClassVar[perceptron.Rule]
+    rule: ClassVar[Rule]
     statement: ClassVar[str]  # with ETA where the rate belongs
     label_names: ClassVar[tuple[str, str]]
 
@@ -123,14 +129,14 @@ class Perceptron(Labelled):
     def draw(cls, chance: Random) -> Self:
         while True:
             data = cls.model_validate(_examples(chance, 5, reach=3))
-            run = perceptron.train(data.examples, cls.rule, max_passes=1)
+            run = train_perceptron(data.examples, cls.rule, max_passes=1)
             if sum(step.mistake for step in run.steps) in (3, 4):
                 return data
 
     def exercise(self) -> Exercise:
         start = self.weights or (ZERO,) * len(self.inputs[0])
         same_length("the weights and each input", start, *self.inputs)
-        run = perceptron.train(
+        run = train_perceptron(
             self.examples, self.rule, rate=self.rate, bias=self.bias, weights=start, max_passes=1
         )
         rule = self.statement.replace("ETA", "" if self.rate == 1 else r"\eta\,")
@@ -174,14 +180,14 @@ class Novikoff(Labelled):
             examples = _examples(chance, 4, reach=6)
             separator = random_vector(chance, (-5, -4, -3, -2, -1, 1, 2, 3, 4, 5), 3)
             data = cls.model_validate({**examples, "separator": separator})
-            if novikoff.bound(data.examples, separator) and len({*data.labels}) == 2:
+            if novikoff_bound(data.examples, separator) and len({*data.labels}) == 2:
                 return data
 
     def exercise(self) -> Exercise:
         same_length(
             "the separator, after its bias, and each input", self.separator[1:], *self.inputs
         )
-        if not (bound := novikoff.bound(self.examples, self.separator)):
+        if not (bound := novikoff_bound(self.examples, self.separator)):
             raise ValueError("data.separator: it does not separate the examples")
         folded = ", ".join(f"x_{number}" for number in range(1, len(self.separator)))
         return Exercise(

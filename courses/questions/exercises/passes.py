@@ -19,9 +19,8 @@ from courses.questions.exercises.data import (
     subscripted,
 )
 from courses.questions.figures import show
-from engine.model import activations
-from engine.model.activations import Activation
-from engine.teaching import chain_rule
+from engine.model import SMOOTH, Activation, checked_parameters
+from engine.teaching import ExactLayer, forward, gradients
 
 _MEANINGS: dict[Activation, str] = {
     "linear": "$z$ unchanged",
@@ -51,14 +50,14 @@ class Layered(Data):
     layers: Annotated[tuple[Layer, ...], Field(min_length=1, max_length=4)]
     input: Vector
 
-    def network(self) -> list[chain_rule.Layer]:
+    def network(self) -> list[ExactLayer]:
         below = self.input
         for layer in self.layers:
             same_length("each row of weights and what it reads", below, *layer.weights)
             same_length("a layer's weights and its bias", layer.weights, layer.bias)
-            activations.checked(layer.activation, ())
+            checked_parameters(layer.activation, ())
             below = layer.bias
-        return [chain_rule.Layer(each.weights, each.bias, each.activation) for each in self.layers]
+        return [ExactLayer(each.weights, each.bias, each.activation) for each in self.layers]
 
     @property
     def names(self) -> list[Named]:
@@ -72,7 +71,7 @@ class Layered(Data):
 
     @property
     def smooth(self) -> bool:
-        return any(layer.activation in activations.SMOOTH for layer in self.layers)
+        return any(layer.activation in SMOOTH for layer in self.layers)
 
     def described(self) -> str:
         lines = []
@@ -95,12 +94,12 @@ class ForwardPass(Layered):
         while True:
             layers = _layer(chance, 3, 2, "relu"), _layer(chance, 1, 3, "linear")
             data = cls(layers=layers, input=random_vector(chance, (-2, -1, 1, 2, 3), 2))
-            hidden, _ = chain_rule.forward(data.network(), data.input)
+            hidden, _ = forward(data.network(), data.input)
             if sum(unit.output > 0 for unit in hidden) == 2:
                 return data
 
     def exercise(self) -> Exercise:
-        passed = chain_rule.forward(self.network(), self.input)
+        passed = forward(self.network(), self.input)
         return Exercise(
             f"Give every unit's sum and output at $x = {bracketed(self.input)}$"
             f"{', to three decimal places' * self.smooth}.\n{self.described()}",
@@ -121,16 +120,16 @@ class Backpropagation(Layered):
             layers = _layer(chance, 2, 2, "relu"), _layer(chance, 1, 2, "linear")
             x = random_vector(chance, (-2, -1, 1, 2, 3), 2)
             network = ForwardPass(layers=layers, input=x).network()
-            hidden, [y] = chain_rule.forward(network, x)
+            hidden, [y] = forward(network, x)
             target = y.output + chance.choice((-3, -2, 2, 3))
             if min(unit.total for unit in hidden) < 0 < max(unit.total for unit in hidden):
                 return cls(layers=layers, input=x, target=(target,), rate=TENTH)
 
     def exercise(self) -> Exercise:
         same_length("the target and the last layer", self.target, self.layers[-1].bias)
-        gradients = chain_rule.gradients(self.network(), self.input, self.target)
+        by_layer = gradients(self.network(), self.input, self.target)
         rows, answer = [], []
-        parts = zip(self.layers, gradients, self.names, self.names[1:], strict=False)
+        parts = zip(self.layers, by_layer, self.names, self.names[1:], strict=False)
         for layer, slopes, below, (_, units) in reversed(list(parts)):
             for at, unit in enumerate(units):
                 rows += [f"{source} to {unit}" for source in below.units] + [f"bias of {unit}"]
