@@ -13,8 +13,10 @@ from engine.answers import architecture
 from engine.evaluate import exact
 from engine.evaluate.work import Replayer
 from engine.feedback import readings
+from engine.feedback.layers import is_large
 from engine.kinds.finding import Point
 from engine.language import expressions
+from engine.language.equations import write
 from engine.language.text import counted, excerpt, listed, plain
 from engine.model import numbers
 from engine.model.budget import QUICK
@@ -47,6 +49,17 @@ class Preview:
     trace: list[dict[str, str]] = field(default_factory=list)
     got: dict[str, str] = field(default_factory=dict)
     expected: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def is_large(self) -> bool:
+        """Whether the network is better told as its layers than as equations."""
+        return self.network is not None and is_large(self.network)
+
+    def equations(self) -> str | None:
+        """The network unit by unit, or None if there is none or it is too large to write out."""
+        with suppress(Undecided):
+            return write(self.network) if self.network else None
+        return None
 
 
 def preview(

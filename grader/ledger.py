@@ -6,12 +6,14 @@ from functools import cached_property
 from typing import Any
 
 from django.db import models
+from django.db.models.functions import Length
 from django.utils import timezone
 
 from courses.enrolment import Membership
 from grader.assignments.models import Problem, ProblemVersion
 
 SCORED = frozenset({"proved", "refuted"})  # the verdicts that come with a score
+SHORT_BYTES = 20_000  # of an answer that a page prints
 
 
 class Status(models.TextChoices):
@@ -68,6 +70,13 @@ class Submission(models.Model):
     @property
     def answer(self) -> Answer:
         return Answer(bytes(self.content), self.filename, self.activations, self.samples)
+
+    @cached_property
+    def short_content(self) -> bytes | None:
+        """The content, unless it is too long for a page. A long one is never fetched."""
+        row = Submission.objects.filter(pk=self.pk).alias(size=Length("content"))
+        content = row.filter(size__lte=SHORT_BYTES).values_list("content", flat=True).first()
+        return None if content is None else bytes(content)
 
     @property
     def status(self) -> str:

@@ -18,7 +18,7 @@ class Lane(Enum):
 _COURSE = r"/api/v1/courses/[^/]+"
 _URGENT_READS = re.compile(r"/healthz|/hall/[^/]+/|/courses/[^/]+/polls/[^/]+/stage/")
 _URGENT_WRITES = re.compile(
-    rf"{_COURSE}/problems/[^/]+/submissions/"
+    rf"{_COURSE}/problems/[^/]+/(submissions|upload)/"
     rf"|{_COURSE}/quizzes/[^/]+/attempts/.*"
     r"|/courses/[^/]+/quizzes/[^/]+/(attempts/.*)?"
     rf"|{_COURSE}/polls/([^/]+/(answers|open|timer|close|spread|reveal)/)?"

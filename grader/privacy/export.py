@@ -101,6 +101,8 @@ def _submissions(
                 "created_at": each.created_at,
                 "file": name,
                 "uploaded_as": each.filename,
+                "activations": each.activations,
+                "samples": each.samples,
                 "status": each.status,
                 "result": display.report(viewer, each),
             }

@@ -4,25 +4,25 @@ import json
 from typing import Any
 
 import engine
-from engine.language import write_equations
-from engine.preview import preview
+from engine.preview import Preview, preview
 from grader.assignments import variants
 from grader.ledger import Result, Submission
 
-MOST_WEIGHTS = 200  # a network with more has its equations built when they are asked for
-MOST_TRACE_BYTES = 6_000
+MOST_WEIGHTS = 1_000  # typed equations with more are not even written until they are asked for
+MOST_PART_BYTES = 6_000
 
 
 def compact(verdict: engine.Verdict) -> dict[str, Any]:
     """`as_dict()`, less the keys `network` and `trace` where they are long."""
     network = verdict.network
-    if network and network.connections + network.size > MOST_WEIGHTS:
+    if network and not network.stack and network.connections + network.size > MOST_WEIGHTS:
         report = verdict.as_dict(equations=False)
         del report["network"]
     else:
         report = verdict.as_dict()
-    if len(json.dumps(report["trace"])) > MOST_TRACE_BYTES:
-        del report["trace"]
+    for key in ("network", "trace"):
+        if len(json.dumps(report.get(key))) > MOST_PART_BYTES:
+            del report[key]
     return report
 
 
@@ -31,8 +31,13 @@ def whole(submission: Submission, result: Result) -> dict[str, Any]:
     report: dict[str, Any] = result.report
     if "network" in report and "trace" in report:
         return report
-    failing = (report["counterexample"] or {}).get("input")
+    seen = read_again(submission, result, compare=False)
+    written = None if "network" in report else seen.equations()
+    return {"network": written, "trace": seen.trace if report["counterexample"] else []} | report
+
+
+def read_again(submission: Submission, result: Result, *, compare: bool) -> Preview:
+    """The network that a result is about, probed at its failing input."""
+    failing = (result.report["counterexample"] or {}).get("input")
     problem = variants.draw(result.version, submission.seed)
-    seen = preview(problem, submission.answer.content, probe=failing, compare=False)
-    written = write_equations(seen.network) if seen.network else None
-    return {"network": written, "trace": seen.trace if failing else []} | report
+    return preview(problem, bytes(submission.content), probe=failing, compare=compare)

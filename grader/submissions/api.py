@@ -13,10 +13,12 @@ from rest_framework.views import APIView
 from courses import access
 from courses.api import CourseView, validated
 from courses.enrolment import Membership
+from courses.errors import Refused
 from grader.assignments import visibility
 from grader.ledger import Status, Submission
 from grader.queue import jobs
-from grader.submissions import answers, display, submissions
+from grader.submissions import answers, display, submissions, uploads
+from grader.submissions.display import Detail
 
 PAGE = 200
 
@@ -27,12 +29,13 @@ class SubmissionSerializer(serializers.Serializer[Any]):
     member = serializers.IntegerField()
     created_at = serializers.DateTimeField()
     filename = serializers.CharField(allow_blank=True)
+    activations = serializers.CharField(allow_blank=True)
     status = serializers.ChoiceField(Status.choices)
     place_in_queue = serializers.IntegerField(allow_null=True)
     result = serializers.DictField(allow_null=True, help_text="The verdict, once you may see it.")
 
 
-def _described(viewer: Membership, submission: Submission) -> dict[str, Any]:
+def _described(viewer: Membership, submission: Submission, detail: Detail) -> dict[str, Any]:
     """As `SubmissionSerializer` says, but without building one: a rush asks for thousands."""
     status = submission.status
     return {
@@ -41,10 +44,45 @@ def _described(viewer: Membership, submission: Submission) -> dict[str, Any]:
         "member": submission.member_id,
         "created_at": timezone.localtime(submission.created_at),
         "filename": submission.filename,
+        "activations": submission.activations,
         "status": status,
         "place_in_queue": jobs.place_in_queue(submission) if status == Status.QUEUED else None,
-        "result": display.report(viewer, submission),
+        "result": display.report(viewer, submission, detail),
     }
+
+
+DETAIL = OpenApiParameter(
+    "detail",
+    enum=[*map(str, Detail)],
+    description="How much of `result`: `report` leaves out `network` and `trace` where they are "
+    "long, and `summary` has only `verdict`, `score`, `message`, `units` and `depth`.",
+)
+
+
+def _detail(request: Request) -> Detail:
+    try:
+        return Detail(request.query_params.get("detail") or Detail.FULL)
+    except ValueError:
+        raise Refused(f"`detail` is one of {', '.join(Detail)}.", field="detail") from None
+
+
+class HandInSerializer(answers.AnswerSerializer):
+    samples = answers.SamplesField(
+        required=False,
+        help_text="The model's own `outputs` at a few `inputs`, a row each. An answer whose "
+        "reading does not reproduce them is rejected.",
+    )
+    unless_repeated = serializers.BooleanField(
+        required=False, help_text="If your latest answer is this same one, return that."
+    )
+    must_state = serializers.BooleanField(
+        required=False, help_text="Refuse weights whose activations would have to be assumed."
+    )
+
+
+class ChosenSerializer(serializers.Serializer[Any]):
+    file = serializers.FileField(write_only=True, allow_empty_file=True)
+    stored = serializers.CharField(read_only=True, help_text="Send this in place of the file.")
 
 
 class SubmissionFilterSerializer(serializers.Serializer[Any]):
@@ -54,7 +92,7 @@ class SubmissionFilterSerializer(serializers.Serializer[Any]):
 
 class ProblemSubmissions(CourseView):
     @extend_schema(
-        parameters=[SubmissionFilterSerializer], responses=SubmissionSerializer(many=True)
+        parameters=[SubmissionFilterSerializer, DETAIL], responses=SubmissionSerializer(many=True)
     )
     def get(self, request: Request, course: str, problem: str) -> Response:
         """Your submissions, or for staff everyone's: oldest first, 200 at a time."""
@@ -64,32 +102,37 @@ class ProblemSubmissions(CourseView):
         )
         if "member" in wanted:
             found = found.filter(member__id=wanted["member"])
-        return Response([_described(self.member, each) for each in found.order_by("pk")[:PAGE]])
+        listed, detail = found.order_by("pk")[:PAGE], _detail(request)
+        return Response([_described(self.member, each, detail) for each in listed])
 
     @extend_schema(
-        request=answers.AnswerSerializer,
-        parameters=[OpenApiParameter("Idempotency-Key", str, OpenApiParameter.HEADER)],
+        request=HandInSerializer,
+        parameters=[OpenApiParameter("Idempotency-Key", str, OpenApiParameter.HEADER), DETAIL],
         responses={202: SubmissionSerializer},
     )
     def post(self, request: Request, course: str, problem: str) -> Response:
         """Hand in an answer. It is stored before this replies, and checked soon after."""
         posed = visibility.problem(self.member, problem)
-        answer = validated(answers.AnswerSerializer, request.data)
-        content, filename = answers.content(answer)
-        submission = submissions.submit(
-            member=self.member,
-            problem=posed,
-            content=content,
-            filename=filename,
-            key=request.headers.get("Idempotency-Key", ""),
-            variant=answer.get("variant"),
+        sent, detail = validated(HandInSerializer, request.data), _detail(request)
+        submission = answers.hand_in(
+            self.member, posed, sent, key=request.headers.get("Idempotency-Key", "")
         )
-        return Response(_described(self.member, submission), 202)
+        return Response(_described(self.member, submission, detail), 202)
+
+
+class ProblemUpload(CourseView):
+    @extend_schema(request={"multipart/form-data": ChosenSerializer}, responses=ChosenSerializer)
+    def put(self, request: Request, course: str, problem: str) -> Response:
+        """Choose a file in place of the last, to preview and hand in without sending again."""
+        posed = visibility.problem(self.member, problem)
+        answer = answers.from_file(validated(ChosenSerializer, request.data)["file"])
+        uploads.keep(self.member, posed, answer)
+        return Response({"stored": answer.digest})
 
 
 def _find(request: Request, pk: int) -> tuple[Membership, Submission]:
     found = Submission.objects.select_related("problem__course", "problem__assignment", "result")
-    submission = get_object_or_404(found.defer("content"), pk=pk)
+    submission = get_object_or_404(found.defer("content", "samples"), pk=pk)
     viewer = access.admit(request._request, submission.problem.course.slug)
     if not viewer.is_staff and submission.member_id != viewer.pk:
         raise Http404
@@ -97,9 +140,9 @@ def _find(request: Request, pk: int) -> tuple[Membership, Submission]:
 
 
 class SubmissionDetail(APIView):
-    @extend_schema(responses=SubmissionSerializer)
+    @extend_schema(parameters=[DETAIL], responses=SubmissionSerializer)
     def get(self, request: Request, pk: int) -> Response:
-        return Response(_described(*_find(request, pk)))
+        return Response(_described(*_find(request, pk), _detail(request)))
 
 
 class SubmissionAnswer(APIView):
@@ -113,3 +156,27 @@ class SubmissionAnswer(APIView):
             content_type="application/octet-stream",
             headers={"Content-Disposition": content_disposition_header(True, name)},
         )
+
+
+class SubmissionEquations(APIView):
+    @extend_schema(responses={(200, "text/plain"): str})
+    def get(self, request: Request, pk: int) -> HttpResponse:
+        """The network as it was read, unit by unit, once you may see its verdict."""
+        viewer, submission = _find(request, pk)
+        if (equations := display.equations(viewer, submission)) is None:
+            raise Refused("There is no network here, or it is too large to write as equations.")
+        name = f"{submission.problem.slug}-{pk}-equations.txt"
+        return HttpResponse(
+            equations,
+            content_type="text/plain; charset=utf-8",
+            headers={"Content-Disposition": content_disposition_header(True, name)},
+        )
+
+
+class SubmissionPicture(APIView):
+    @extend_schema(responses={(200, "image/svg+xml"): str})
+    def get(self, request: Request, pk: int) -> HttpResponse:
+        """The network beside the target, once you may see its verdict."""
+        if (picture := display.drawn(*_find(request, pk)).behaviour) is None:
+            raise Http404
+        return HttpResponse(picture.svg, content_type="image/svg+xml; charset=utf-8")

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 from django.db import connection, transaction
 from django.db.models import QuerySet
@@ -14,11 +15,12 @@ from courses.wording import when
 from engine.language.text import counted
 from engine.model import limits
 from grader.assignments import variants
-from grader.assignments.models import Problem
+from grader.assignments.models import Problem, ProblemVersion
 from grader.assignments.terms import Terms, terms
-from grader.ledger import Answer, Submission
+from grader.ledger import Answer, Status, Submission
 from grader.queue.models import UNFINISHED, Job
 from grader.queue.status import FAILED
+from grader.submissions import uploads
 
 MOST_PER_MINUTE = 1_200
 MOST_WAITING = 500
@@ -67,17 +69,27 @@ def refuse_oversize(size: int) -> None:
         raise Refused(f"An answer may hold at most {limits.ANSWER_BYTES // 10**6} MB.")
 
 
+def kept_name(filename: str) -> str:
+    return "".join(filter(str.isprintable, filename))[-200:]
+
+
 def submit(
     *,
     member: Membership,
     problem: Problem,
     content: bytes,
     filename: str = "",
+    activations: str = "",
+    samples: Any = None,
     key: str = "",
+    unless_repeated: bool = False,
     variant: int | None = None,
     at: datetime | None = None,
 ) -> Submission:
-    at = at or arrival.now()
+    """A `key` that was used before returns its submission. With `unless_repeated`, so does an
+    answer that is the same as the member's latest.
+    """
+    at, answer = at or arrival.now(), Answer(content, kept_name(filename), activations, samples)
     refuse_oversize(len(content))
     if len(key) > MAX_KEY_LENGTH or not key.isprintable():
         raise Refused(f"An Idempotency-Key is at most {MAX_KEY_LENGTH} printable characters.")
@@ -89,10 +101,14 @@ def submit(
         if connection.features.has_select_for_update:
             # The member's row is the lock that two requests racing for the last attempt queue on.
             Membership.objects.select_for_update(no_key=True).values("pk").get(pk=member.pk)
-        if key and (same := attempts(member, problem).filter(idempotency_key=key).first()):
-            if bytes(same.content) != content:
+        earlier = attempts(member, problem).defer("content")
+        if key and (same := earlier.filter(idempotency_key=key).first()):
+            if not _holds(same, answer):
                 raise Conflict("That Idempotency-Key was used for a different answer.")
             return same
+        latest = earlier.order_by("pk").last() if unless_repeated else None
+        if latest and _holds(latest, answer) and _stands(latest, version, seed):
+            return latest
         if obstacle := _allowance(member, problem, own, at).obstacle:
             raise Refused(obstacle)
         _refuse_flood(member, len(content), waiting)
@@ -101,13 +117,28 @@ def submit(
             problem=problem,
             created_at=at,
             content=content,
-            filename="".join(filter(str.isprintable, filename))[-200:],
-            digest=Answer(content).digest,
+            filename=answer.filename,
+            digest=answer.digest,
+            activations=activations,
+            samples=samples,
             seed=seed,
             idempotency_key=key,
         )
         Job.objects.create(submission=submission, version=version)
+        if filename:
+            uploads.chosen(member, problem).filter(digest=answer.digest).delete()
     return submission
+
+
+def _holds(submission: Submission, answer: Answer) -> bool:
+    stored = (submission.digest, submission.activations, submission.samples)
+    return stored == (answer.digest, answer.activations, answer.samples)
+
+
+def _stands(submission: Submission, version: ProblemVersion, seed: int) -> bool:
+    """Whether checking it again would say the same."""
+    checks = submission.jobs.filter(version=version).exclude(status=Status.FAILED)
+    return submission.seed == seed and checks.exists()
 
 
 def _refuse_flood(member: Membership, size: int, waiting: int) -> None:
@@ -122,7 +153,8 @@ def _refuse_flood(member: Membership, size: int, waiting: int) -> None:
 
 def visible(viewer: Membership) -> QuerySet[Submission]:
     """The viewer's own submissions or, for staff, all in their course."""
-    found = Submission.objects.select_related("problem__assignment", "result").defer("content")
+    found = Submission.objects.select_related("problem__assignment", "result")
+    found = found.defer("content", "samples")
     if viewer.is_staff:
         return found.filter(problem__course_id=viewer.course_id)
     return found.filter(member=viewer)

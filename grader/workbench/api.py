@@ -16,6 +16,10 @@ class PreviewAskedSerializer(answers.AnswerSerializer):
         required=False, help_text="Each input's value as a string, or a list of them, one a tick."
     )
 
+    with_text = serializers.BooleanField(
+        required=False, allow_null=True, help_text="False leaves out a file's `text`."
+    )
+
     def validate_probe(self, probe: Any) -> Any:
         values = probe.values() if isinstance(probe, dict) else [None]
         ticks = (tick for v in values for tick in (v if isinstance(v, list) else [v]))
@@ -29,6 +33,10 @@ class PreviewSerializer(serializers.Serializer[Any]):
     line = serializers.IntegerField(allow_null=True)
     notes = serializers.ListField(child=serializers.CharField())
     text = serializers.CharField(allow_null=True, help_text="For a file: what an editor shows.")
+    is_binary = serializers.BooleanField(help_text="Whether `text` was written from its weights.")
+    layers = serializers.ListField(
+        child=serializers.DictField(), help_text="Of weights whose `activations` can be stated."
+    )
     units = serializers.ListField(child=serializers.DictField(), allow_null=True)
     diagram = serializers.CharField(allow_null=True, help_text="SVG")
     behaviour = serializers.CharField(allow_null=True, help_text="SVG")
@@ -42,6 +50,23 @@ class PreviewSerializer(serializers.Serializer[Any]):
 class DraftSerializer(serializers.Serializer[Any]):
     text = serializers.CharField(allow_blank=True, trim_whitespace=False)
     saved_at = serializers.DateTimeField(read_only=True, allow_null=True)
+
+
+class NewDraftSerializer(DraftSerializer):
+    over = serializers.DateTimeField(
+        required=False,
+        allow_null=True,
+        help_text="The `saved_at` of the draft that you read. If it has changed since: 409.",
+    )
+    earlier = serializers.ListField(
+        child=serializers.CharField(allow_blank=True, trim_whitespace=False),
+        required=False,
+        help_text="Texts to keep among the earlier drafts.",
+    )
+
+
+class EarlierDraftSerializer(serializers.Serializer[Any]):
+    text = serializers.CharField()
 
 
 class PlaceSerializer(serializers.Serializer[Any]):
@@ -59,29 +84,40 @@ class ProblemPreview(CourseView):
         """Draw and probe an answer. This is no verdict, stores nothing and costs no attempt."""
         found = visibility.problem(self.member, problem)
         asked = validated(PreviewAskedSerializer, request.data)
-        content, filename = answers.content(asked)
+        answer = answers.given(self.member, found, asked)
         seen = previews.look(
             member=self.member,
             problem=found,
-            content=content,
+            answer=answer,
             probe=asked.get("probe"),
             variant=asked.get("variant"),
-            is_file=bool(filename),
+            with_text=asked.get("with_text") is not False
+            and bool(answer.filename or "stored" in asked),
         )
-        return Response(PreviewSerializer(seen).data)
+        return Response(seen)
 
 
 class ProblemDraft(CourseView):
     @extend_schema(responses=DraftSerializer)
     def get(self, request: Request, course: str, problem: str) -> Response:
         draft = drafts.find(self.member, visibility.problem(self.member, problem))
-        return Response(DraftSerializer(draft or {"text": "", "saved_at": None}).data)
+        return Response({"text": draft.text if draft else "", "saved_at": drafts.revision(draft)})
 
-    @extend_schema(request=DraftSerializer, responses=DraftSerializer)
+    @extend_schema(request=NewDraftSerializer, responses=DraftSerializer)
     def put(self, request: Request, course: str, problem: str) -> Response:
         found = visibility.problem(self.member, problem)
-        draft = drafts.save(self.member, found, validated(DraftSerializer, request.data)["text"])
-        return Response(DraftSerializer(draft).data)
+        sent = validated(NewDraftSerializer, request.data)
+        over, replaced = sent.get("over", "any"), sent.get("earlier", ())
+        draft = drafts.save(self.member, found, sent["text"], over=over, replaced=replaced)
+        return Response({"text": draft.text, "saved_at": drafts.revision(draft)})
+
+
+class EarlierDrafts(CourseView):
+    @extend_schema(responses=EarlierDraftSerializer(many=True))
+    def get(self, request: Request, course: str, problem: str) -> Response:
+        """Texts that your draft has replaced, the latest first."""
+        texts = drafts.earlier(self.member, visibility.problem(self.member, problem))
+        return Response([{"text": text} for text in texts])
 
 
 class ProblemBoard(CourseView):

@@ -9,18 +9,17 @@ from typing import Any
 from courses import rates
 from courses.enrolment import Membership
 from courses.errors import TooFast
-from engine.language import write_equations
 from engine.model import Network, Signal
 from engine.model.numbers import typed
 from engine.preview import preview
 from grader.assignments import variants
 from grader.assignments.models import Problem
+from grader.ledger import Answer
 from grader.submissions import display
 
 MOST_PER_MINUTE = 300
 MOST_MILLISECONDS_PER_MINUTE = 15_000
 MOST_FORM_UNITS = 40
-MOST_TRACE_ROWS = 200
 PAUSED = "The preview is taking a short rest. You can keep typing, and you can hand in."
 # Previews never take the web server's last thread, which votes and submissions may need.
 _threads = threading.BoundedSemaphore(3)
@@ -30,35 +29,34 @@ def look(
     *,
     member: Membership,
     problem: Problem,
-    content: bytes,
+    answer: Answer,
     probe: dict[str, Any] | None = None,
     variant: int | None = None,
-    is_file: bool = False,
+    with_text: bool = False,
 ) -> dict[str, Any]:
     seed = variants.seed(member, problem, variant)
     with _rationed(member):
         posed = variants.draw(problem.current_version(), seed)
-        seen = preview(posed, content, probe=probe, compare=display.compares(member, problem))
+        compare = display.compares(member, problem)
+        seen = preview(posed, answer.content, probe=probe, compare=compare)
+        text = display.as_text(answer.content) if with_text else None
+        is_binary = with_text and text is None
         return {
             "error": seen.error,
             "line": seen.line,
             "notes": seen.notes,
-            "text": editable(content, seen.network) if is_file else None,
+            "text": seen.equations() if is_binary and not seen.is_large else text,
+            "is_binary": is_binary,
+            "layers": [],
             "units": _rows(seen.network),
             "diagram": seen.diagram and seen.diagram.svg,
             "behaviour": seen.behaviour and seen.behaviour.svg,
             "probe": seen.probe,
             "probe_error": seen.probe_error,
-            "trace": seen.trace[-MOST_TRACE_ROWS:],
+            "trace": seen.trace[-display.MOST_TRACE_ROWS :],
             "got": seen.got,
             "expected": seen.expected,
         }
-
-
-def editable(content: bytes, network: Network | None) -> str | None:
-    """An answer as the editor shows it: its own text or, for a binary file, its equations."""
-    text = display.as_text(content)
-    return write_equations(network) if text is None and network else text
 
 
 @contextmanager
@@ -81,7 +79,7 @@ def _rationed(member: Membership) -> Iterator[None]:
 
 
 def _rows(network: Network | None) -> list[dict[str, Any]] | None:
-    if network is None or len(network.units) > MOST_FORM_UNITS:
+    if network is None or network.size > MOST_FORM_UNITS:
         return None
     return [
         {

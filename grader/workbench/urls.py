@@ -13,6 +13,7 @@ pages = [
 api = [
     path(f"{PROBLEM}preview/", endpoints.ProblemPreview.as_view(), name="preview"),
     path(f"{PROBLEM}draft/", endpoints.ProblemDraft.as_view(), name="draft"),
+    path(f"{PROBLEM}draft/earlier/", endpoints.EarlierDrafts.as_view(), name="earlier-drafts"),
     path(f"{PROBLEM}board/", endpoints.ProblemBoard.as_view(), name="board"),
     path("courses/<slug:course>/nickname/", endpoints.Nickname.as_view(), name="nickname"),
 ]

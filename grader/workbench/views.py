@@ -1,10 +1,11 @@
+import math
 import secrets
-from contextlib import suppress
+from datetime import datetime
 from typing import Any, get_args
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils import timezone
 from rest_framework.exceptions import ValidationError
@@ -15,16 +16,15 @@ from courses.api import validated
 from courses.enrolment import Membership, Role
 from courses.errors import Refused
 from engine import catalogue
-from engine.answers import describe_limits, read
-from engine.model import Activation, Rejected, limits
+from engine.answers import describe_limits
+from engine.model import Activation, limits
 from grader.assignments import variants, visibility
 from grader.assignments.models import Problem
 from grader.assignments.terms import days_late, terms
 from grader.grades import notices
 from grader.grades.standing import standing
-from grader.ledger import Submission
 from grader.submissions import answers, display, submissions
-from grader.workbench import board, drafts, previews
+from grader.workbench import board, drafts, opening
 
 MOST_LISTED = 50
 MOST_FORM_INPUTS = 24
@@ -38,34 +38,42 @@ def workbench(request: HttpRequest, member: Membership, problem: str) -> HttpRes
     draft = drafts.find(member, found)
     state = _progress(member, found)
     latest = state.get("submission")
-    handed_in = _editable(posed, latest) if latest else None
-    text = draft.text if draft else handed_in or posed.starter
-    status = 200
+    status, reopened = 200, _number(request, "attempt")
     if request.method == "POST":  # the page's own script uses the API; this is for those without
-        text = request.POST.get("text", "")
         try:
             return _hand_in(request, member, found, variant)
         except Refused as refusal:
             messages.error(request, refusal.message)
-            status = refusal.status
-    reopened = _number(request, "attempt")
-    if reopened is not None:
-        text = _editable(posed, submissions.find(member, reopened)) or text
+            status, draft = refusal.status, drafts.find(member, found)
+        typed, stated = (request.POST.get(name, "") for name in ("text", "activations"))
+        opened = opening.Opening(typed, is_draft=True, activations=stated)
+    elif reopened is not None:
+        own = submissions.visible(member).filter(problem=found)
+        opened = opening.attempt(get_object_or_404(own, pk=reopened))
+    else:
+        opened = opening.newest(member, found, draft, latest, posed.starter)
     by_file = len(posed.inputs) > MOST_FORM_INPUTS
+    setup = _setup(member, found, posed) | {
+        "variant": variant,
+        "draft": {"text": draft and opening.short(draft.text), "saved_at": drafts.revision(draft)},
+        "opened": None if opened.is_draft else {"name": opened.name, "digest": opened.digest},
+        "activations": opened.activations,
+    }
     context = {
         "problem": found,
         "posed": posed,
         "variant": variant,
         "limits": describe_limits(posed),
         "target": catalogue.target(posed),
-        "text": text,
+        "text": opened.text or "",
+        "is_loading": opened.is_draft and opened.text is None,
+        "has_earlier": getattr(draft, "has_earlier", False),
         "key": secrets.token_hex(16),
         "compares": display.compares(member, found),
         "by_file": by_file,
         "has_form": not (by_file or posed.architecture.frozen),
-        "is_earlier": handed_in is not None and handed_in.split() != text.split(),
-        "setup": _setup(member, found, posed)
-        | {"variant": variant, "savedAt": draft and draft.saved_at, "reopened": bool(reopened)},
+        "is_earlier": latest is not None and opening.differs(opened, latest),
+        "setup": setup,
     }
     return render(request, "workbench/problem.html", context | state, status=status)
 
@@ -96,31 +104,17 @@ def _number(request: HttpRequest, name: str) -> int | None:
 def _hand_in(
     request: HttpRequest, member: Membership, problem: Problem, variant: int | None
 ) -> HttpResponse:
-    sent = {"file": request.FILES["file"]} if "file" in request.FILES else request.POST
+    given: dict[str, Any] = {"activations": request.POST.get("activations", "")}
+    given |= {"file": request.FILES["file"]} if "file" in request.FILES else request.POST.dict()
     try:
-        content, filename = answers.content(validated(answers.AnswerSerializer, sent))
+        sent = validated(answers.AnswerSerializer, given)
     except ValidationError:
         raise Refused("The answer holds characters that are not text.") from None
-    if not filename:
-        drafts.save(member, problem, content.decode())
-    submission = submissions.submit(
-        member=member,
-        problem=problem,
-        content=content,
-        filename=filename,
-        key=request.POST.get("key", ""),
-        variant=variant,
-    )
+    if "text" in sent:
+        drafts.save(member, problem, sent["text"])
+    sent |= {"variant": variant, "unless_repeated": True, "must_state": "file" in sent}
+    submission = answers.hand_in(member, problem, sent, key=request.POST.get("key", ""))
     return redirect("submission", member.course.slug, submission.pk)
-
-
-def _editable(posed: engine.Problem, submission: Submission) -> str | None:
-    content = bytes(submission.content)
-    network = None
-    if display.as_text(content) is None:
-        with suppress(Rejected):
-            network = read(posed, content).network
-    return previews.editable(content, network)
 
 
 def _progress(member: Membership, problem: Problem) -> dict[str, Any]:
@@ -136,6 +130,8 @@ def _progress(member: Membership, problem: Problem) -> dict[str, Any]:
         "terms": dates,
         "has_closed": dates.has_closed(now),
         "is_late": days_late(now, dates.due_at, member.course.zone) > 0,
+        "late_in": _seconds_until(dates.due_at, now),
+        "closes_in": _seconds_until(dates.closes_at, now),
         "allowance": submissions.allowance(member, problem, now),
         "attempts": [
             (number, each, display.outcome(member, each))
@@ -148,6 +144,10 @@ def _progress(member: Membership, problem: Problem) -> dict[str, Any]:
     }
 
 
+def _seconds_until(moment: datetime | None, now: datetime) -> int | None:
+    return math.ceil((moment - now).total_seconds()) if moment and moment > now else None
+
+
 def _setup(member: Membership, problem: Problem, posed: engine.Problem) -> dict[str, Any]:
     """What the page's script needs to know."""
     where = [member.course.slug, problem.slug]
@@ -157,6 +157,8 @@ def _setup(member: Membership, problem: Problem, posed: engine.Problem) -> dict[
         "urls": {
             "preview": reverse("api:preview", args=where),
             "draft": reverse("api:draft", args=where),
+            "earlier": reverse("api:earlier-drafts", args=where),
+            "upload": reverse("api:upload", args=where),
             "submit": reverse("api:submissions", args=where),
             "progress": reverse("progress", args=where),
         },

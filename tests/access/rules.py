@@ -70,8 +70,9 @@ GRANTS = [
     (MEMBERS, "GET POST", "problem api:submissions"),
     (MEMBERS, "POST", "nickname api:preview"),
     (MEMBERS, "GET PUT", "api:draft"),
-    (MEMBERS, "PUT", "api:nickname"),
-    (OWNER | STAFF, "GET", "submission api:submission api:answer"),
+    (MEMBERS, "GET", "api:earlier-drafts"),
+    (MEMBERS, "PUT", "api:nickname api:upload"),
+    (OWNER | STAFF, "GET", "submission api:submission api:answer api:equations api:picture"),
     (STAFF, "POST", "student-view"),
     # Grades
     (MEMBERS, "GET", "grades api:grades"),

@@ -1,11 +1,11 @@
 // Keeping a receipt up to date until its result is in.
-import { api } from "../api.js";
+import { api, drawnFor } from "../api.js";
 
 const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
 /** Replace each part marked `data-refresh` with the server's latest. */
 export async function refresh(url) {
-  const response = await fetch(url, { redirect: "error" });
+  const response = await fetch(url, { redirect: "error", headers: { "X-Drawn-For": drawnFor } });
   if (!response.ok) throw new Error(response.statusText);
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
   for (const part of fresh.querySelectorAll("[data-refresh]")) {
@@ -23,7 +23,7 @@ export async function follow(url) {
     if (!pending) return true;
     await sleep(pause);
     try {
-      const { status, place_in_queue: place } = await api("GET", pending.dataset.pending);
+      const { status, place_in_queue: place } = await api("GET", `${pending.dataset.pending}?detail=summary`);
       const shown = pending.querySelector("[data-place]");
       if (place && shown) shown.textContent = place;
       else if (status !== "running" || shown) await refresh(url);

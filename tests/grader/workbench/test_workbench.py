@@ -6,9 +6,10 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from grader.ledger import Result, Submission
+from grader.submissions.models import Upload
 from grader.workbench import previews
 from tests.people import signed_in, with_token
-from tests.work import CASES, RIGHT, WRONG, hand_in, make_assignment, make_problem
+from tests.work import CASES, RIGHT, WRONG, XOR, hand_in, make_assignment, make_problem, new_version
 
 API = "/api/v1/courses/nn/problems/xor/"
 PAGE = "/courses/nn/problems/xor/"
@@ -185,3 +186,51 @@ def test_staff_can_view_the_course_as_a_student_and_come_back(course, student, i
     for status in (404, 200):
         client.post("/courses/nn/student-view/")
         assert client.get(f"/courses/nn/submissions/{pk}/").status_code == status
+
+
+def test_a_draft_is_saved_only_over_the_one_that_was_read(course, student):
+    xor(course)
+    client = with_token(student)
+
+    def save(text, **fields):
+        return client.put(f"{API}draft/", {"text": text, **fields})
+
+    first = save("first", over=None).json()["saved_at"]
+    assert save("also first", over=None).status_code == 409
+    second = save("second", over=first).json()
+    assert save("from the first", over=first).status_code == 409
+    assert client.get(f"{API}draft/").json() == second
+    assert save("second", over=first).status_code == 200  # a resend
+    save("unseen", earlier=[str(n) for n in range(20)])
+    earlier = [each["text"] for each in client.get(f"{API}draft/earlier/").json()]
+    assert (earlier[:3], len(earlier)) == (["second", "19", "18"], 10)
+
+
+def test_a_closed_assignment_offers_no_attempts(course, student):
+    xor(course, max_attempts=5, closes_at=timezone.now() - timedelta(minutes=1))
+    assert "attempts left" not in signed_in(student).get(PAGE).text
+
+
+def test_a_repeated_answer_counts_once_only_while_it_is_the_latest(course, student):
+    problem, client = xor(course), with_token(student)
+
+    def receipt(text):
+        sent = {"text": text, "unless_repeated": True}
+        return client.post(f"{API}submissions/", sent).json()["id"]
+
+    receipts = [receipt(text) for text in (RIGHT, RIGHT, WRONG, RIGHT)]
+    assert receipts[0] == receipts[1] < receipts[2] < receipts[3]
+    new_version(problem, XOR + "\n")
+    assert receipt(RIGHT) > receipts[3]
+
+
+def test_a_chosen_file_is_its_owners_alone_and_is_stored_once(course, student, classmate):
+    xor(course)
+    client, content = with_token(student), (CASES / "xor" / "proved.float32.npz").read_bytes()
+    file = {"file": SimpleUploadedFile("a.npz", content)}
+    stored = client.put(f"{API}upload/", file, format="multipart").json()
+    assert "stored" in with_token(classmate).post(f"{API}preview/", stored).json()["fields"]
+    assert client.post(f"{API}submissions/", stored).json()["filename"] == "a.npz"
+    assert bytes(Submission.objects.get().content) == content
+    assert not Upload.objects.exists()
+    assert client.post(f"{API}preview/", stored).json()["text"].count(">=") == 3
