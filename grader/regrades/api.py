@@ -7,10 +7,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from courses.api import CourseView, validated
+from courses.changes import previews
+from courses.changes.api import EffectSerializer, PreviewOptions, respond, with_effect
 from courses.enrolment import Role
 from grader.gradebook.api import StudentSerializer
-from grader.regrades import effects, regrades
+from grader.regrades import regrades
 from grader.regrades.models import Regrade
+from grader.regrades.verdicts import new_verdicts
 
 
 class StartRegradeSerializer(serializers.Serializer[Any]):
@@ -39,9 +42,9 @@ class RegradeSerializer(serializers.Serializer[Any]):
     failed = serializers.IntegerField()
 
 
-class GradeChangeSerializer(serializers.Serializer[effects.Change]):
+class GradeChangeSerializer(serializers.Serializer[Any]):
     student = StudentSerializer()
-    problem = serializers.CharField(source="problem.slug")
+    problem = serializers.CharField()
     before = serializers.CharField()
     after = serializers.CharField()
 
@@ -52,9 +55,10 @@ class VerdictChangeSerializer(serializers.Serializer[Any]):
     answers = serializers.IntegerField()
 
 
-class RegradePreviewSerializer(serializers.Serializer[effects.Effect]):
+class RegradePreviewSerializer(serializers.Serializer[Any]):
+    effect = EffectSerializer()
     changes = GradeChangeSerializer(many=True)
-    verdicts = VerdictChangeSerializer(source="flips", many=True)
+    verdicts = VerdictChangeSerializer(many=True)
     overrides = serializers.IntegerField(help_text="Overrides that stay over a changed result.")
     held_down = GradeChangeSerializer(
         many=True, help_text="Overrides below the new result: the grade with and without each."
@@ -98,17 +102,35 @@ class RegradePreview(RegradeView):
     @extend_schema(responses=RegradePreviewSerializer)
     def get(self, request: Request, course: str, pk: int) -> Response:
         """Whose grades would change, going by the answers that have been checked so far."""
-        return Response(RegradePreviewSerializer(effects.of(self.find(pk))).data)
+        regrade = self.find(pk)
+        verdicts = new_verdicts(regrade)
+        effect = previews.preview(
+            regrades.change(actor=self.member, regrade=regrade, verdicts=verdicts)
+        )
+        changes = [
+            {**grade._asdict(), "student": each.student, "problem": grade.key.partition(":")[2]}
+            for each in effect.affected
+            for grade in each.grades
+        ]
+        preview = {
+            "effect": effect,
+            "changes": changes,
+            "verdicts": verdicts.flips,
+            "overrides": verdicts.overrides,
+            "held_down": [vars(h) | {"problem": h.problem.slug} for h in verdicts.held_down],
+            "spared": verdicts.spared,
+        }
+        return Response(RegradePreviewSerializer(preview).data)
 
 
 class ApplyRegrade(RegradeView):
-    @extend_schema(request=ApplyRegradeSerializer, responses=RegradeSerializer)
+    @extend_schema(request=ApplyRegradeSerializer, parameters=[PreviewOptions], responses=with_effect(RegradeSerializer))
     def post(self, request: Request, course: str, pk: int) -> Response:
         """Make the new results count, all at once. Earlier results and overrides stay."""
         regrade = self.find(pk)
         given = validated(ApplyRegradeSerializer, request.data)
-        regrades.apply(actor=self.member, regrade=regrade, **given)
-        return self.reply(regrade)
+        change = regrades.ready(actor=self.member, regrade=regrade, **given)
+        return respond(request, change, lambda _: self.reply(regrade))
 
 
 class DiscardRegrade(RegradeView):

@@ -1,20 +1,19 @@
 from typing import Any
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from courses import access
+from courses.changes import pages, previews
 from courses.enrolment import Membership, Role
 from courses.errors import Refused
 from grader.grades import records
 from grader.ledger import Status
 from grader.queue import superseded
-from grader.regrades import effects, regrades
+from grader.regrades import regrades
 from grader.regrades.api import StartRegradeSerializer
-
-PAGE_SIZE = 100
+from grader.regrades.verdicts import new_verdicts
 
 
 @access.page(Role.ASSISTANT)
@@ -49,9 +48,12 @@ def detail(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     progress = regrades.progress(regrade)
     context: dict[str, Any] = {"regrade": regrade, "progress": progress}
     if progress.state in ("ready", "failed"):
-        effect = effects.of(regrade)
+        context["entry"] = previews.last_entry(member.course)
+        context["verdicts"] = verdicts = new_verdicts(regrade)
+        effect = previews.preview(regrades.change(actor=member, regrade=regrade, verdicts=verdicts))
+        if "download" in request.GET:
+            return pages.download(effect)
         context["effect"] = effect
-        context["page"] = Paginator(effect.changes, PAGE_SIZE).get_page(request.GET.get("page"))
         context["failures"] = regrade.jobs.filter(status=Status.FAILED).order_by("id")[:10]
     return render(request, "regrades/regrade.html", context)
 
@@ -59,12 +61,14 @@ def detail(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
 @access.page(Role.INSTRUCTOR, "POST")
 def finish(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     regrade = get_object_or_404(member.course.regrades, pk=pk)
+    back = redirect("regrade", member.course.slug, pk)
     try:
         if "discard" in request.POST:
             regrades.discard(actor=member, regrade=regrade)
-        else:
+        elif "go_back" not in request.POST:
             skip_failed = "skip_failed" in request.POST
-            regrades.apply(actor=member, regrade=regrade, skip_failed=skip_failed)
+            change = regrades.ready(actor=member, regrade=regrade, skip_failed=skip_failed)
+            return pages.confirm(request, change, lambda _: back)
     except Refused as error:
         messages.error(request, error.message)
-    return redirect("regrade", member.course.slug, pk)
+    return back

@@ -6,9 +6,11 @@ from rest_framework.response import Response
 
 from courses.accounts.api import AccountView
 from courses.api import CourseView, is_dry_run, validated
+from courses.changes.api import PreviewOptions, respond, with_effect
 from courses.enrolment import Role
 from courses.errors import Refused
 from courses.forms import patched
+from grader.assignments.models import Category
 from grader.setup import kept, policy, starting
 from grader.setup.serializers import (
     AssignmentSettingsSerializer,
@@ -63,19 +65,21 @@ class Settings(InstructorView):
         prefetch_related_objects([row], "assignments__category", "assignments__problems")
         return Response(CourseSettingsSerializer(row).data)
 
-    @extend_schema(request=CourseSettingsSerializer, responses=CourseSettingsSerializer)
+    @extend_schema(request=CourseSettingsSerializer, parameters=[PreviewOptions], responses=with_effect(CourseSettingsSerializer))
     def patch(self, request: Request, course: str) -> Response:
         values = patched(CourseSettingsSerializer, request.data)
-        policy.change_course(self.member, values, seen=values.pop("version", ""))
-        return self.get(request, course)
+        change = policy.change_course(self.member, values, seen=values.pop("version", ""))
+        return respond(request, change, lambda _: self.get(request, course))
 
 
 class Categories(InstructorView):
-    @extend_schema(request=CategorySettingsSerializer, responses={201: CategorySettingsSerializer})
+    @extend_schema(request=CategorySettingsSerializer, parameters=[PreviewOptions], responses={201: with_effect(CategorySettingsSerializer)})
     def post(self, request: Request, course: str) -> Response:
         values = validated(CategorySettingsSerializer, request.data)
         values.pop("version", "")
-        category = policy.add_category(self.member, values)
+        return respond(request, policy.add_category(self.member, values), self.created)
+
+    def created(self, category: Category) -> Response:
         category.refresh_from_db()
         return Response(CategorySettingsSerializer(category).data, 201)
 
@@ -86,19 +90,20 @@ class CategorySettings(InstructorView):
         category = get_object_or_404(self.member.course.categories, slug=slug)
         return Response(CategorySettingsSerializer(category).data)
 
-    @extend_schema(request=CategorySettingsSerializer, responses=CategorySettingsSerializer)
+    @extend_schema(request=CategorySettingsSerializer, parameters=[PreviewOptions], responses=with_effect(CategorySettingsSerializer))
     def patch(self, request: Request, course: str, slug: str) -> Response:
         category = get_object_or_404(self.member.course.categories, slug=slug)
         values = patched(CategorySettingsSerializer, request.data)
-        policy.change_category(self.member, category, values, seen=values.pop("version", ""))
-        return self.get(request, course, slug)
+        seen = values.pop("version", "")
+        change = policy.change_category(self.member, category, values, seen=seen)
+        return respond(request, change, lambda _: self.get(request, course, slug))
 
-    @extend_schema(responses={204: None})
+    @extend_schema(parameters=[PreviewOptions], responses={204: None})
     def delete(self, request: Request, course: str, slug: str) -> Response:
         """Delete a category that holds no work."""
         category = get_object_or_404(self.member.course.categories, slug=slug)
-        policy.delete_category(self.member, category)
-        return Response(status=204)
+        change = policy.delete_category(self.member, category)
+        return respond(request, change, lambda _: Response(status=204))
 
 
 class KeptValues(InstructorView):
@@ -120,7 +125,7 @@ class AssignmentSettings(InstructorView):
         assignment = get_object_or_404(self.member.course.assignments, slug=slug)
         return Response(AssignmentSettingsSerializer(assignment).data)
 
-    @extend_schema(request=AssignmentSettingsSerializer, responses=AssignmentSettingsSerializer)
+    @extend_schema(request=AssignmentSettingsSerializer, parameters=[PreviewOptions], responses=with_effect(AssignmentSettingsSerializer))
     def patch(self, request: Request, course: str, slug: str) -> Response:
         """Times without an offset are on the course's wall clock."""
         assignment = get_object_or_404(self.member.course.assignments, slug=slug)
@@ -131,5 +136,5 @@ class AssignmentSettings(InstructorView):
             if name and not values["category"]:
                 raise Refused(f"The course has no category {name!r}.", field="category")
         points, seen = values.pop("points", {}), values.pop("version", "")
-        policy.change_assignment(self.member, assignment, values, points=points, seen=seen)
-        return self.get(request, course, slug)
+        change = policy.change_assignment(self.member, assignment, values, points=points, seen=seen)
+        return respond(request, change, lambda _: self.get(request, course, slug))

@@ -1,15 +1,19 @@
-"""Settings that an instructor changes: each change is checked, guarded by a version and logged."""
+"""Settings that an instructor changes: each change is checked, guarded by a version and logged.
+
+The public functions describe a change, which `courses.changes` previews and applies.
+"""
 
 from collections.abc import Mapping
 from decimal import Decimal
+from functools import partial
 from itertools import combinations
 from typing import Any
 
-from django.db import transaction
 from django.utils import timezone
 from django.utils.text import slugify
 
 from courses import audit, times, versions
+from courses.changes.previews import Change
 from courses.editable import Editable, told
 from courses.enrolment import Course, Membership
 from courses.errors import Refused
@@ -57,8 +61,42 @@ def points(assignment: Assignment) -> dict[str, Decimal]:
     return {each.slug: each.points for each in assignment.problems.all() if not each.retired}
 
 
-@transaction.atomic
-def change_course(actor: Membership, values: Mapping[str, Any], *, seen: str = "") -> None:
+def change_course(actor: Membership, values: Mapping[str, Any], *, seen: str = "") -> Change[None]:
+    make = partial(_change_course, actor, values, seen)
+    return Change(actor.course, actor, "New settings for the course", make)
+
+
+def add_category(actor: Membership, values: Mapping[str, Any]) -> Change[Category]:
+    make = partial(_add_category, actor, values)
+    return Change(actor.course, actor, f"A new category, {values['title']}", make)
+
+
+def change_category(
+    actor: Membership, category: Category, values: Mapping[str, Any], *, seen: str = ""
+) -> Change[None]:
+    make = partial(_change_category, actor, category, values, seen)
+    return Change(actor.course, actor, f"New settings for the category {category.title}", make)
+
+
+def delete_category(actor: Membership, category: Category) -> Change[None]:
+    make = partial(_delete_category, actor, category)
+    return Change(actor.course, actor, f"Deleting the category {category.title}", make)
+
+
+def change_assignment(
+    actor: Membership,
+    assignment: Assignment,
+    values: Mapping[str, Any],
+    *,
+    points: Mapping[str, Decimal],
+    seen: str = "",
+) -> Change[None]:
+    """`points` gives problems their points, by slug."""
+    make = partial(_change_assignment, actor, assignment, values, points, seen)
+    return Change(actor.course, actor, f"New settings for {assignment.title}", make)
+
+
+def _change_course(actor: Membership, values: Mapping[str, Any], seen: str) -> None:
     """A new time zone changes how times are shown and read. Deadlines keep their instants."""
     course = actor.course
     _current(course, course, seen)
@@ -67,8 +105,7 @@ def change_course(actor: Membership, values: Mapping[str, Any], *, seen: str = "
     _save(actor, course, "The course", values)
 
 
-@transaction.atomic
-def add_category(actor: Membership, values: Mapping[str, Any]) -> Category:
+def _add_category(actor: Membership, values: Mapping[str, Any]) -> Category:
     course = actor.course
     course.lock()
     taken = set(course.categories.values_list("slug", flat=True))
@@ -82,9 +119,8 @@ def add_category(actor: Membership, values: Mapping[str, Any]) -> Category:
     return category
 
 
-@transaction.atomic
-def change_category(
-    actor: Membership, category: Category, values: Mapping[str, Any], *, seen: str = ""
+def _change_category(
+    actor: Membership, category: Category, values: Mapping[str, Any], seen: str
 ) -> None:
     _current(actor.course, category, seen)
     _save(actor, category, f"The category {category.title}", values)
@@ -99,8 +135,7 @@ def is_empty(category: Category) -> bool:
     )
 
 
-@transaction.atomic
-def delete_category(actor: Membership, category: Category) -> None:
+def _delete_category(actor: Membership, category: Category) -> None:
     actor.course.lock()
     if not is_empty(category):
         raise Refused("This category holds work. Move that first, or give it the weight 0.")
@@ -108,16 +143,13 @@ def delete_category(actor: Membership, category: Category) -> None:
     category.delete()
 
 
-@transaction.atomic
-def change_assignment(
+def _change_assignment(
     actor: Membership,
     assignment: Assignment,
     values: Mapping[str, Any],
-    *,
     points: Mapping[str, Decimal],
-    seen: str = "",
+    seen: str,
 ) -> None:
-    """`points` gives problems their points, by slug."""
     _current(actor.course, assignment, seen)
     dates = {name: at for name in DATES if (at := values.get(name, getattr(assignment, name)))}
     for first, second in combinations(dates, 2):

@@ -1,4 +1,4 @@
-from typing import cast
+from typing import Any, cast
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
@@ -8,6 +8,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from courses import access
 from courses.accounts.views import form_page
+from courses.changes import pages
+from courses.changes.previews import Change
 from courses.enrolment import Membership, Role
 from courses.errors import Refused
 from courses.forms import refusals, show
@@ -64,8 +66,8 @@ def settings(request: HttpRequest, member: Membership) -> HttpResponse:
     form = forms.CourseSettings(request.POST or None, course, policy.COURSE)
     if form.is_valid():
         with refusals(form):
-            policy.change_course(member, form.values, seen=form.cleaned_data["version"])
-            return _saved(request, member, "the course's settings")
+            change = policy.change_course(member, form.values, seen=form.cleaned_data["version"])
+            return _save(request, change, "Saved the course's settings.")
     assignments = course.assignments.select_related("category").prefetch_related("problems")
     categories = list(course.categories.all())
     return show(
@@ -82,17 +84,16 @@ def settings(request: HttpRequest, member: Membership) -> HttpResponse:
 def category(request: HttpRequest, member: Membership, slug: str = "") -> HttpResponse:
     row = get_object_or_404(member.course.categories, slug=slug) if slug else Category()
     if slug and "delete" in request.POST:
-        policy.delete_category(member, row)
-        messages.success(request, f"Deleted {row.title}.")
-        return redirect("settings", member.course.slug)
+        if "go_back" in request.POST:
+            return redirect(request.path)
+        return _save(request, policy.delete_category(member, row), f"Deleted {row.title}.")
     form = forms.Settings(request.POST or None, row, policy.CATEGORY)
     if form.is_valid():
         with refusals(form):
-            if slug:
-                policy.change_category(member, row, form.values, seen=form.cleaned_data["version"])
-            else:
-                policy.add_category(member, form.values)
-            return _saved(request, member, form.values["title"])
+            seen, saved = form.cleaned_data["version"], f"Saved {form.values['title']}."
+            if not slug:
+                return _save(request, policy.add_category(member, form.values), saved)
+            return _save(request, policy.change_category(member, row, form.values, seen=seen), saved)
     title, empty = row.title or "A new category", bool(slug) and policy.is_empty(row)
     return show(request, "setup/category.html", form, title=title, empty=empty)
 
@@ -116,14 +117,17 @@ def assignment(request: HttpRequest, member: Membership, slug: str) -> HttpRespo
     if form.is_valid():
         with refusals(form):
             seen = form.cleaned_data["version"]
-            policy.change_assignment(member, row, form.values, points=form.points, seen=seen)
-            return _saved(request, member, row.title)
+            change = policy.change_assignment(member, row, form.values, points=form.points, seen=seen)
+            return _save(request, change, f"Saved {form.values['title']}.")
     return show(request, "setup/assignment.html", form, title=title)
 
 
-def _saved(request: HttpRequest, member: Membership, what: str) -> HttpResponse:
-    messages.success(request, f"Saved {what}.")
-    return redirect("settings", member.course.slug)
+def _save(request: HttpRequest, change: Change[Any], message: str) -> HttpResponse:
+    def saved(_: object) -> HttpResponse:
+        messages.success(request, message)
+        return redirect("settings", change.course.slug)
+
+    return pages.confirm(request, change, saved)
 
 
 @instructors_form

@@ -1,0 +1,94 @@
+"""Previews in the API: every route that makes a sweeping change takes `dry_run` and `shown`."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from drf_spectacular.utils import inline_serializer
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from courses.api import validated
+from courses.changes import previews
+from courses.changes.differences import Affected, Difference
+from courses.changes.previews import Change, Effect, Made, Outdated
+
+
+class PreviewOptions(serializers.Serializer[Any]):
+    dry_run = serializers.BooleanField(
+        default=False, help_text="Change nothing, and answer with the `effect` that it would have."
+    )
+    shown = serializers.CharField(
+        required=False, help_text="The `token` of an effect: 409 unless that is still what happens."
+    )
+
+
+class DifferenceSerializer(serializers.Serializer[Difference]):
+    key = serializers.CharField(help_text="Of a gradebook column, or `total` or `overall`.")
+    title = serializers.CharField()
+    before = serializers.CharField()
+    after = serializers.CharField()
+    lower = serializers.BooleanField()
+
+
+class AffectedSerializer(serializers.Serializer[Affected]):
+    id = serializers.IntegerField(source="student.pk")
+    name = serializers.CharField(source="student.label")
+    dropped = serializers.BooleanField(source="student.dropped")
+    changes = DifferenceSerializer(source="all", many=True)
+
+
+class EffectSerializer(serializers.Serializer[Effect]):
+    token = serializers.CharField()
+    grades = serializers.IntegerField(help_text="How many change.")
+    totals = serializers.IntegerField(help_text="How many change.")
+    warnings = serializers.ListField(source="change.warnings", child=serializers.CharField())
+    students = AffectedSerializer(source="affected", many=True)
+
+
+def with_effect(reply: type[serializers.Serializer[Any]]) -> Any:
+    """For the schema: that reply, as `respond` extends it."""
+    name = reply.__name__.removesuffix("Serializer") + "WithEffect"
+    if name not in _replies:
+        _replies[name] = inline_serializer(
+            name, {**reply().get_fields(), "effect": EffectSerializer()}
+        )
+    return _replies[name]
+
+
+_replies: dict[str, Any] = {}
+
+
+def options(request: Request) -> tuple[bool, str | None]:
+    """`dry_run` and `shown`, from the body or the address: neither may ever be overlooked."""
+    body = validated(PreviewOptions, request.data if isinstance(request.data, Mapping) else {})
+    address = validated(PreviewOptions, request.query_params)
+    sent = any("shown" in part for part in (request.data, request.query_params) if part)
+    shown = body.get("shown") or address.get("shown") or ""
+    return body["dry_run"] or address["dry_run"], shown if sent else None
+
+
+def respond(
+    request: Request,
+    change: Change[Made],
+    reply: Callable[[Made], Response],
+    *,
+    trial: Mapping[str, Any] | None = None,
+) -> Response:
+    """Apply the change and add its `effect` to the reply. A dry run has only `trial` beside it."""
+    dry_run, shown = options(request)
+    if dry_run:
+        return Response({**(trial or {}), **_described(previews.preview(change))})
+    try:
+        made, effect = previews.apply(change, shown=shown)
+    except Outdated as error:
+        refusal = {"detail": error.message, "fields": {}}
+        return Response(refusal | _described(error.effect), error.status)
+    response = reply(made)
+    if response.data is not None:
+        response.data = {**response.data, **_described(effect)}
+    return response
+
+
+def _described(effect: Effect) -> dict[str, Any]:
+    return {"effect": EffectSerializer(effect).data}
