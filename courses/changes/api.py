@@ -61,11 +61,9 @@ _replies: dict[str, Any] = {}
 
 def options(request: Request) -> tuple[bool, str | None]:
     """`dry_run` and `shown`, from the body or the address: neither may ever be overlooked."""
-    body = validated(PreviewOptions, request.data if isinstance(request.data, Mapping) else {})
-    address = validated(PreviewOptions, request.query_params)
-    sent = any("shown" in part for part in (request.data, request.query_params) if part)
-    shown = body.get("shown") or address.get("shown") or ""
-    return body["dry_run"] or address["dry_run"], shown if sent else None
+    parts = [part for part in (request.data, request.query_params) if isinstance(part, Mapping)]
+    dry_run = any(validated(PreviewOptions, part)["dry_run"] for part in parts)
+    return dry_run, next((str(part["shown"]) for part in parts if "shown" in part), None)
 
 
 def respond(

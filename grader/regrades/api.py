@@ -124,7 +124,11 @@ class RegradePreview(RegradeView):
 
 
 class ApplyRegrade(RegradeView):
-    @extend_schema(request=ApplyRegradeSerializer, parameters=[PreviewOptions], responses=with_effect(RegradeSerializer))
+    @extend_schema(
+        request=ApplyRegradeSerializer,
+        parameters=[PreviewOptions],
+        responses=with_effect(RegradeSerializer),
+    )
     def post(self, request: Request, course: str, pk: int) -> Response:
         """Make the new results count, all at once. Earlier results and overrides stay."""
         regrade = self.find(pk)

@@ -115,7 +115,9 @@ def change(
 def ready(*, actor: Membership, regrade: Regrade, skip_failed: bool = False) -> Change[None]:
     """The change, or a refusal if the regrade cannot be applied."""
     _check_ready(regrade, skip_failed)
-    return change(actor=actor, regrade=regrade, verdicts=new_verdicts(regrade), skip_failed=skip_failed)
+    return change(
+        actor=actor, regrade=regrade, verdicts=new_verdicts(regrade), skip_failed=skip_failed
+    )
 
 
 def _take_results(actor: Membership, regrade: Regrade, verdicts: Verdicts) -> None:

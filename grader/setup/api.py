@@ -65,7 +65,11 @@ class Settings(InstructorView):
         prefetch_related_objects([row], "assignments__category", "assignments__problems")
         return Response(CourseSettingsSerializer(row).data)
 
-    @extend_schema(request=CourseSettingsSerializer, parameters=[PreviewOptions], responses=with_effect(CourseSettingsSerializer))
+    @extend_schema(
+        request=CourseSettingsSerializer,
+        parameters=[PreviewOptions],
+        responses=with_effect(CourseSettingsSerializer),
+    )
     def patch(self, request: Request, course: str) -> Response:
         values = patched(CourseSettingsSerializer, request.data)
         change = policy.change_course(self.member, values, seen=values.pop("version", ""))
@@ -73,7 +77,11 @@ class Settings(InstructorView):
 
 
 class Categories(InstructorView):
-    @extend_schema(request=CategorySettingsSerializer, parameters=[PreviewOptions], responses={201: with_effect(CategorySettingsSerializer)})
+    @extend_schema(
+        request=CategorySettingsSerializer,
+        parameters=[PreviewOptions],
+        responses={201: with_effect(CategorySettingsSerializer)},
+    )
     def post(self, request: Request, course: str) -> Response:
         values = validated(CategorySettingsSerializer, request.data)
         values.pop("version", "")
@@ -90,7 +98,11 @@ class CategorySettings(InstructorView):
         category = get_object_or_404(self.member.course.categories, slug=slug)
         return Response(CategorySettingsSerializer(category).data)
 
-    @extend_schema(request=CategorySettingsSerializer, parameters=[PreviewOptions], responses=with_effect(CategorySettingsSerializer))
+    @extend_schema(
+        request=CategorySettingsSerializer,
+        parameters=[PreviewOptions],
+        responses=with_effect(CategorySettingsSerializer),
+    )
     def patch(self, request: Request, course: str, slug: str) -> Response:
         category = get_object_or_404(self.member.course.categories, slug=slug)
         values = patched(CategorySettingsSerializer, request.data)
@@ -125,7 +137,11 @@ class AssignmentSettings(InstructorView):
         assignment = get_object_or_404(self.member.course.assignments, slug=slug)
         return Response(AssignmentSettingsSerializer(assignment).data)
 
-    @extend_schema(request=AssignmentSettingsSerializer, parameters=[PreviewOptions], responses=with_effect(AssignmentSettingsSerializer))
+    @extend_schema(
+        request=AssignmentSettingsSerializer,
+        parameters=[PreviewOptions],
+        responses=with_effect(AssignmentSettingsSerializer),
+    )
     def patch(self, request: Request, course: str, slug: str) -> Response:
         """Times without an offset are on the course's wall clock."""
         assignment = get_object_or_404(self.member.course.assignments, slug=slug)

@@ -93,7 +93,9 @@ def category(request: HttpRequest, member: Membership, slug: str = "") -> HttpRe
             seen, saved = form.cleaned_data["version"], f"Saved {form.values['title']}."
             if not slug:
                 return _save(request, policy.add_category(member, form.values), saved)
-            return _save(request, policy.change_category(member, row, form.values, seen=seen), saved)
+            return _save(
+                request, policy.change_category(member, row, form.values, seen=seen), saved
+            )
     title, empty = row.title or "A new category", bool(slug) and policy.is_empty(row)
     return show(request, "setup/category.html", form, title=title, empty=empty)
 
@@ -117,7 +119,9 @@ def assignment(request: HttpRequest, member: Membership, slug: str) -> HttpRespo
     if form.is_valid():
         with refusals(form):
             seen = form.cleaned_data["version"]
-            change = policy.change_assignment(member, row, form.values, points=form.points, seen=seen)
+            change = policy.change_assignment(
+                member, row, form.values, points=form.points, seen=seen
+            )
             return _save(request, change, f"Saved {form.values['title']}.")
     return show(request, "setup/assignment.html", form, title=title)
 

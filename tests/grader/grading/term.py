@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 
 from django.urls import reverse
 
+from courses.changes import previews
 from grader.assignments import terms
 from grader.grades.standing import standing
 from grader.ledger import Result, Submission
@@ -81,6 +82,10 @@ def checked_again(actor, **subject):
     for job in regrade.jobs.all():
         jobs.run(job.pk)
     return regrade
+
+
+def apply_regrade(actor, regrade, **options):
+    return previews.apply(regrades.ready(actor=actor, regrade=regrade, **options))[1]
 
 
 def url(name, member, *arguments):

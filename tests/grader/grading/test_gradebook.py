@@ -7,7 +7,7 @@ from grader.assignments.models import Extension
 from grader.gradebook import book
 from grader.queue import jobs
 from grader.regrades import regrades
-from tests.grader.grading.term import EARLY, exported, late, rule, scored, url
+from tests.grader.grading.term import EARLY, apply_regrade, exported, late, rule, scored, url
 from tests.people import make_member, signed_in, with_token
 from tests.work import RIGHT, WRONG, XOR, hand_in, make_problem, new_version
 
@@ -116,7 +116,7 @@ def test_no_page_or_export_asks_more_queries_of_a_larger_class(course, student, 
             counts[name] = len(queries)
         with CaptureQueriesContext(connection) as queries:
             client.post(url("api:exports", instructor), {"platform": "canvas"})
-            regrades.apply(actor=instructor, regrade=regrade)
+            apply_regrade(instructor, regrade)
         return counts | {"canvas and apply": len(queries)}
 
     small = grow(2)

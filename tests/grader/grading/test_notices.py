@@ -4,8 +4,16 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from grader.regrades import regrades
-from tests.grader.grading.term import DUE, EARLY, checked_again, extend, late, rule, url
+from tests.grader.grading.term import (
+    DUE,
+    EARLY,
+    apply_regrade,
+    checked_again,
+    extend,
+    late,
+    rule,
+    url,
+)
 from tests.people import signed_in, with_token
 from tests.work import RIGHT, XOR, hand_in, new_version
 
@@ -21,7 +29,7 @@ def hand_in_and_watch(student, problem, at):
 
 def mend(instructor, student, xor):
     new_version(xor, XOR.replace("xor(x, y)", "x or y"))
-    regrades.apply(actor=instructor, regrade=checked_again(instructor, problem="xor"))
+    apply_regrade(instructor, checked_again(instructor, problem="xor"))
 
 
 @pytest.mark.parametrize(

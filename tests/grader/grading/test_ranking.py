@@ -8,11 +8,10 @@ from django.utils import timezone
 from grader.gradebook import book, ranking
 from grader.grades.standing import derive
 from grader.queue import jobs
-from grader.regrades import regrades
 from grader.review import extensions, marks
 from grader.submissions import submissions
 from tests.asking import make_quiz
-from tests.grader.grading.term import checked_again, extend, late, rule, scored
+from tests.grader.grading.term import apply_regrade, checked_again, extend, late, rule, scored
 from tests.people import make_member
 from tests.work import RIGHT, make_assignment, make_problem
 
@@ -58,7 +57,7 @@ def test_the_order_follows_a_verdict_and_a_regrade(course, instructor, student, 
     jobs.run(waiting.jobs.get().pk)
     assert order(course, "total") == [student, classmate]
     regrade = checked_again(instructor, submission=wrongly_proved.pk)
-    regrades.apply(actor=instructor, regrade=regrade)
+    apply_regrade(instructor, regrade)
     assert order(course, "total") == [classmate, student]
 
 

@@ -4,12 +4,22 @@ import pytest
 
 from courses.errors import Conflict
 from grader.queue import jobs, superseded
-from grader.regrades import effects, regrades
+from grader.regrades import regrades
+from grader.regrades.verdicts import new_verdicts
 from grader.review import inbox
 from grader.submissions import submissions
-from tests.grader.grading.term import EARLY, checked_again, grade, late, rule, scored, url
+from tests.grader.grading.term import (
+    EARLY,
+    apply_regrade,
+    checked_again,
+    grade,
+    late,
+    rule,
+    scored,
+    url,
+)
 from tests.people import signed_in, with_token
-from tests.work import RIGHT, WRONG, XOR, hand_in, make_problem, new_version
+from tests.work import RIGHT, WRONG, XOR, hand_in, make_assignment, make_problem, new_version
 
 OR = XOR.replace("xor(x, y)", "x or y")
 TOO_STRICT = XOR.replace("max_units = 3", "max_units = 1")
@@ -51,7 +61,7 @@ def test_a_regrade_touches_only_its_subject(student, instructor, xor):
     for problem in (xor, other):
         hand_in(student, problem, WRONG, at=EARLY)
         new_version(problem, OR)
-    regrades.apply(actor=instructor, regrade=checked_again(instructor, problem="xor"))
+    apply_regrade(instructor, checked_again(instructor, problem="xor"))
     assert (grade(student, xor).points, grade(student, other).points) == (10, 0)
     assert superseded.stale(student.course) == {other.pk: 1}
 
@@ -59,12 +69,13 @@ def test_a_regrade_touches_only_its_subject(student, instructor, xor):
 def test_a_regrade_that_is_discarded_or_overtaken_cannot_be_applied(student, instructor, xor):
     hand_in(student, xor, WRONG, at=EARLY)
     new_version(xor, OR)
-    discarded, overtaken = (checked_again(instructor, problem="xor") for _ in range(2))
+    discarded = checked_again(instructor, problem="xor")
     regrades.discard(actor=instructor, regrade=discarded)
+    overtaken = checked_again(instructor, problem="xor")
     new_version(xor, XOR)
     for regrade, cause in ((discarded, "discarded"), (overtaken, "changed again")):
         with pytest.raises(Conflict, match=cause):
-            regrades.apply(actor=instructor, regrade=regrade)
+            apply_regrade(instructor, regrade)
     assert grade(student, xor).points == 0
 
 
@@ -73,8 +84,8 @@ def test_an_answer_that_becomes_rejected_gives_its_attempt_back(student, instruc
     hand_in(student, xor, RIGHT, at=EARLY)
     new_version(xor, TOO_STRICT)
     regrade = checked_again(instructor, problem="xor")
-    assert effects.of(regrade).verdicts == {("proved", "rejected"): 1}
-    regrades.apply(actor=instructor, regrade=regrade)
+    assert new_verdicts(regrade).counts == {("proved", "rejected"): 1}
+    apply_regrade(instructor, regrade)
     assert grade(student, xor).points == 0
     assert submissions.allowance(student, xor, EARLY).attempts_left == 1
 
@@ -90,7 +101,7 @@ def test_a_rejected_answer_takes_its_new_verdict_only_if_that_raises_the_score(
     )
     hand_in(classmate, problem, "h = x + y >= 1\nout = h >= 1", at=EARLY)
     new_version(problem, OR)
-    regrades.apply(actor=instructor, regrade=checked_again(instructor, problem="xor"))
+    apply_regrade(instructor, checked_again(instructor, problem="xor"))
     assert grade(student, problem).points == grade(classmate, problem).points == 10
     assert submissions.allowance(student, problem, EARLY).attempts_left == 1
     assert superseded.stale(student.course) == {}
@@ -107,8 +118,8 @@ def test_an_answer_that_a_regrade_leaves_undecided_needs_review_again(student, i
     rule(instructor, student, xor, reviewed_id=proved.pk)
     regrade = checked_again(instructor, problem="xor")
     proved.results.exclude(pk=proved.result_id).update(verdict="undecided", score=0)
-    assert [change.after for change in effects.of(regrade).changes] == ["needs review"]
-    regrades.apply(actor=instructor, regrade=regrade)
+    (affected,) = apply_regrade(instructor, regrade).affected
+    assert [change.after for change in affected.grades] == ["needs review"]
     assert grade(student, xor).state == "review"
     assert [item.kind for item in inbox.items(student.course)] == ["undecided"]
 
@@ -119,7 +130,7 @@ def test_a_mended_problem_is_flagged_until_regraded_even_if_all_was_rejected(
     scored(student, xor, "rejected")
     new_version(xor, XOR)
     assert superseded.stale(student.course) == {xor.pk: 1}
-    regrades.apply(actor=instructor, regrade=checked_again(instructor, problem="xor"))
+    apply_regrade(instructor, checked_again(instructor, problem="xor"))
     assert superseded.stale(student.course) == {}
 
 
@@ -137,3 +148,62 @@ def test_the_preview_names_an_override_that_would_hold_a_grade_down(
     assert (
         "3 in place of 10" in signed_in(instructor).get(url("regrade", instructor, regrade.pk)).text
     )
+
+
+def test_the_preview_names_an_open_grade_and_a_total_that_moves_without_one(
+    course, student, instructor, xor
+):
+    later = make_problem(make_assignment(course, "later"), "later")
+    scored(student, xor, 0.5)
+    hand_in(student, later, "h = x + y >= 1\nout = h >= 1")
+    new_version(later, TOO_STRICT)
+    (affected,) = apply_regrade(instructor, checked_again(instructor, problem="later")).affected
+    assert [(each.key, each.before, each.after) for each in affected.all] == [
+        ("problem:later", "0", "open"),
+        ("total", "25", "50"),
+    ]
+
+
+def test_a_dropped_students_grade_is_listed_and_logged(student, instructor, xor):
+    hand_in(student, xor, WRONG, at=EARLY)
+    student.dropped = True
+    student.save()
+    new_version(xor, OR)
+    regrade = checked_again(instructor, problem="xor")
+    page = signed_in(instructor).get(url("regrade", instructor, regrade.pk)).text
+    assert student.label in page
+    assert ">dropped<" in page
+    apply_regrade(instructor, regrade)
+    assert "regraded from 0 to 10" in instructor.course.log.get(student=student).summary
+
+
+def test_a_regrade_is_not_applied_once_it_would_do_more_than_it_showed(
+    student, classmate, instructor, assistant, xor
+):
+    for each in (student, classmate):
+        hand_in(each, xor, WRONG, at=EARLY)
+    rule(assistant, classmate, xor, points=3)
+    new_version(xor, OR)
+    regrade, client = checked_again(instructor, problem="xor"), signed_in(instructor)
+    first = client.get(url("regrade", instructor, regrade.pk)).context["effect"]
+    rule(assistant, classmate, xor, points=None)
+
+    finish = url("regrade-finish", instructor, regrade.pk)
+    refused = client.post(finish, {"shown": first.token})
+    second = refused.context["effect"]
+    assert (refused.status_code, first.grades, second.grades) == (409, 1, 2)
+    apply = url("api:regrade-apply", instructor, regrade.pk)
+    assert with_token(instructor).post(apply, {"shown": first.token}).status_code == 409
+    assert grade(student, xor).points == 0
+    client.post(finish, {"shown": second.token})
+    assert grade(student, xor).points == grade(classmate, xor).points == 10
+
+
+def test_starting_the_same_regrade_again_joins_the_first(student, classmate, instructor, xor):
+    hand_in(student, xor, WRONG, at=EARLY)
+    new_version(xor, OR)
+    first = regrades.start(actor=instructor, problem="xor")
+    hand_in(classmate, xor, WRONG, at=EARLY)
+    assert regrades.start(actor=instructor, problem="xor") == first
+    new_version(xor, XOR)
+    assert regrades.start(actor=instructor, problem="xor") != first

@@ -16,6 +16,7 @@ from tests.grader.grading.term import (
     DUE,
     EARLY,
     NEW_YORK,
+    apply_regrade,
     checked_again,
     exported,
     extend,
@@ -124,7 +125,7 @@ def test_an_override_stays_after_a_regrade(student, instructor, xor):
     hand_in(student, xor, WRONG, at=EARLY)
     rule(instructor, student, xor, points=7)
     new_version(xor, OR)
-    regrades.apply(actor=instructor, regrade=checked_again(instructor, problem="xor"))
+    apply_regrade(instructor, checked_again(instructor, problem="xor"))
     found = grade(student, xor)
     assert (found.points, found.attempts[0].outcome) == (7, "proved")
 
@@ -141,10 +142,10 @@ def test_a_regrade_that_crashes_changes_nothing(student, classmate, instructor, 
     regrade = checked_again(instructor, problem="xor")
     assert regrades.progress(regrade).state == "failed"
     with pytest.raises(Conflict, match="1 of 2 checks failed"):
-        regrades.apply(actor=instructor, regrade=regrade)
+        apply_regrade(instructor, regrade)
     assert exported(instructor) == before
 
-    regrades.apply(actor=instructor, regrade=regrade, skip_failed=True)
+    apply_regrade(instructor, regrade, skip_failed=True)
     assert grade(student, xor).points == grade(classmate, xor).points == 10
 
 
@@ -152,7 +153,7 @@ def test_regrading_the_first_attempt_leaves_the_latest_the_latest(student, instr
     xor.assignment.edit({"counts": "latest"})
     first = scored(student, xor, 0.4, at=EARLY)
     scored(student, xor, 0.9, at=EARLY + timedelta(hours=1))
-    regrades.apply(actor=instructor, regrade=checked_again(instructor, submission=first.pk))
+    apply_regrade(instructor, checked_again(instructor, submission=first.pk))
     first.refresh_from_db()
     assert (first.results.count(), first.created_at) == (2, EARLY)
     assert grade(student, xor).points == 9
