@@ -1,9 +1,9 @@
 """Previews in the API: every route that makes a sweeping change takes `dry_run` and `shown`."""
 
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Any
 
-from drf_spectacular.utils import inline_serializer
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -46,17 +46,22 @@ class EffectSerializer(serializers.Serializer[Effect]):
     students = AffectedSerializer(source="affected", many=True)
 
 
-def with_effect(reply: type[serializers.Serializer[Any]]) -> Any:
-    """For the schema: that reply, as `respond` extends it."""
-    name = reply.__name__.removesuffix("Serializer") + "WithEffect"
-    if name not in _replies:
-        _replies[name] = inline_serializer(
-            name, {**reply().get_fields(), "effect": EffectSerializer()}
-        )
-    return _replies[name]
+class DryRunSerializer(serializers.Serializer[Any]):
+    effect = EffectSerializer()
 
 
-_replies: dict[str, Any] = {}
+@cache
+def with_effect(reply: type[serializers.Serializer[Any]]) -> type[serializers.Serializer[Any]]:
+    """For the schema: that reply as `respond` extends it. A dry run may lack all but `effect`."""
+
+    def get_fields(_: object) -> dict[str, Any]:
+        fields = reply().get_fields()
+        for each in fields.values():
+            each.read_only = each.required = False
+        return {**fields, "effect": EffectSerializer()}
+
+    name = reply.__name__.removesuffix("Serializer") + "WithEffectSerializer"
+    return type(name, (serializers.Serializer,), {"get_fields": get_fields})
 
 
 def options(request: Request) -> tuple[bool, str | None]:

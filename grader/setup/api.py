@@ -6,7 +6,7 @@ from rest_framework.response import Response
 
 from courses.accounts.api import AccountView
 from courses.api import CourseView, is_dry_run, validated
-from courses.changes.api import PreviewOptions, respond, with_effect
+from courses.changes.api import DryRunSerializer, PreviewOptions, respond, with_effect
 from courses.enrolment import Role
 from courses.errors import Refused
 from courses.forms import patched
@@ -80,7 +80,7 @@ class Categories(InstructorView):
     @extend_schema(
         request=CategorySettingsSerializer,
         parameters=[PreviewOptions],
-        responses={201: with_effect(CategorySettingsSerializer)},
+        responses={200: DryRunSerializer, 201: with_effect(CategorySettingsSerializer)},
     )
     def post(self, request: Request, course: str) -> Response:
         values = validated(CategorySettingsSerializer, request.data)
@@ -110,7 +110,7 @@ class CategorySettings(InstructorView):
         change = policy.change_category(self.member, category, values, seen=seen)
         return respond(request, change, lambda _: self.get(request, course, slug))
 
-    @extend_schema(parameters=[PreviewOptions], responses={204: None})
+    @extend_schema(parameters=[PreviewOptions], responses={200: DryRunSerializer, 204: None})
     def delete(self, request: Request, course: str, slug: str) -> Response:
         """Delete a category that holds no work."""
         category = get_object_or_404(self.member.course.categories, slug=slug)

@@ -1,6 +1,7 @@
 """Each test is a fault that has been reported against another grader."""
 
 import io
+import re
 from datetime import datetime, timedelta
 from decimal import Decimal
 
@@ -182,7 +183,7 @@ def test_results_that_are_not_released_show_in_no_page_total_or_reply(
 
     def seen_by(member):
         page = signed_in(member).get(url("grades", member)).text
-        lines = [line for line in page.splitlines() if "csrfmiddlewaretoken" not in line]
+        lines = [line for line in page.splitlines() if not re.search("csrfmiddle|drawn-for", line)]
         replies = [
             with_token(member).get(url(n, member)).json() for n in ("api:grades", "api:grade-news")
         ]

@@ -5,9 +5,11 @@ import pytest
 
 from grader.grades.standing import standing
 from tests.asking import make_quiz
+from tests.changes import announced, confirm
 from tests.people import signed_in, with_token
 from tests.work import RIGHT, hand_in, make_assignment, make_problem
 
+TOTALS = {"total": ("90", "100"), "overall": ("90", "100")}
 PAGE = "/courses/nn/settings/assignments/homework-1/"
 API = f"/api/v1{PAGE}"
 DUE = datetime(2026, 11, 1, tzinfo=UTC)  # 20:00 on 31 October in New York
@@ -33,7 +35,11 @@ def test_a_moved_deadline_and_new_points_reach_the_grade_and_the_log(
     hand_in(student, problem, RIGHT, at=datetime(2026, 11, 1, 12, tzinfo=UTC))
     assert standing(student).problems[problem.pk].points == 9
     client = signed_in(instructor)
-    client.post(PAGE, as_shown(client, PAGE) | {"due_at": "2026-11-07T20:00", "points.xor": "20"})
+    typed = as_shown(client, PAGE) | {"due_at": "2026-11-07T20:00", "points.xor": "20"}
+    preview = client.post(PAGE, typed)
+    assert standing(student).problems[problem.pk].points == 9
+    assert announced(preview) == {student.label: {"problem:xor": ("9 of 10", "20 of 20"), **TOTALS}}
+    confirm(client, preview)
     assert standing(student).problems[problem.pk].points == 20
     assignment.refresh_from_db()
     assert (assignment.due_at, assignment.edited) == (
