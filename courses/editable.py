@@ -13,7 +13,7 @@ from courses import wording
 POLICY = {
     *("opens_at", "due_at", "closes_at", "late_percent_per_day", "late_percent_cap", "grace_days"),
     *("max_attempts", "counts", "verdicts", "scores", "points", "correct_points"),
-    *("category", "weight", "drop_lowest", "time_zone"),
+    *("category", "weight", "drop_lowest", "time_zone", "time_limit", "sections"),
 }
 
 
@@ -64,6 +64,8 @@ def told(value: Any) -> str:
             return wording.when(value)
         case Decimal():
             return wording.points(value)
+        case dict():
+            return ", ".join(value) or "none"
         case Editable():
             return str(getattr(value, "title", value))
     return str(value)

@@ -2,6 +2,7 @@
 
 import hmac
 import secrets
+from decimal import Decimal
 from zoneinfo import ZoneInfo
 
 from django.db import models
@@ -55,6 +56,8 @@ class Membership(models.Model):
     dropped = models.BooleanField(default=False)
     self_enrolled = models.BooleanField(default=False)  # came by the code, not by a class list
     extra_days = models.PositiveSmallIntegerField(default=0)  # a standing extension
+    # Multiplies every time limit.
+    time_factor = models.DecimalField(max_digits=4, decimal_places=2, default=Decimal(1))
     nickname = models.CharField(max_length=40, blank=True)  # set to appear on the board
     secret = models.CharField(max_length=64, default=new_secret)  # draws this person's variants
 

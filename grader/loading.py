@@ -1,10 +1,9 @@
 """Loading a whole course folder: all of it, or none."""
 
-from collections.abc import Sized
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 from zoneinfo import ZoneInfo
 
 from django.db import transaction
@@ -17,10 +16,9 @@ from courses.authoring.folder import Folder, Points, Slug, Spec, Title, Zone
 from courses.enrolment import Course
 from courses.errors import Refused
 from courses.lectures import loading as lectures
-from courses.polls import loading as polls
-from courses.polls.marks import CATEGORY as POLL_CATEGORY
-from courses.quizzes import loading as quizzes
+from courses.schedule.models import Scheduled
 from engine.language.text import counted
+from grader.activities import ACTIVITIES
 from grader.assignments import loading as assignments
 from grader.assignments.models import Category
 
@@ -46,21 +44,18 @@ class CourseSpec(Spec):
 class Bundle:
     course: CourseSpec
     lectures: lectures.Contents
-    polls: polls.Contents
-    quizzes: quizzes.Contents
-    assignments: assignments.Contents
+    contents: dict[str, Any]  # what each activity read, by its name
     attachments: dict[str, bytes]
 
     @property
+    def assignments(self) -> assignments.Contents:
+        return self.contents["assignments"]
+
+    @property
     def summary(self) -> str:
-        parts: dict[str, Sized] = {
-            "lectures": self.lectures,
-            "polls": self.polls,
-            "quizzes": self.quizzes,
-            "assignments": self.assignments.assignments,
-        }
+        parts = {"lectures": self.lectures, **self.contents}
         proved = counted(len(self.assignments.problems), "reference solution")
-        found = ", ".join(f"{name}: {len(part)}" for name, part in parts.items())
+        found = ", ".join(f"{name}: {len(part)}" for name, part in parts.items() if part)
         return f"{self.course.title} is valid: {proved} proved. {found.capitalize()}."
 
     @property
@@ -82,18 +77,12 @@ def read(path: Path, *, zone: ZoneInfo | None = None) -> Bundle:
         raise Refused(f"{path} is not a folder.")
     folder = Folder(path)
     course = folder.toml(folder.root / "course.toml", CourseSpec)
-    categories = None
     if course:
         folder.zone = zone or course.time_zone
-        categories = {category.slug for category in course.categories}
-        if len(categories) < len(course.categories):
+        folder.categories = {category.slug for category in course.categories}
+        if len(folder.categories) < len(course.categories):
             folder.fault(folder.root / "course.toml", "categories", "two have the same slug")
-    parts = (
-        lectures.read(folder),
-        polls.read(folder),
-        quizzes.read(folder),
-        assignments.read(folder, categories),
-    )
+    parts = lectures.read(folder), {each.name: each.read(folder) for each in ACTIVITIES}
     if folder.faults or course is None:
         raise Refused("\n".join(dict.fromkeys(folder.faults)))
     return Bundle(course, *parts, folder.attachments)
@@ -117,26 +106,19 @@ def store(
             category = course.categories.filter(slug=each.slug).first() or Category(course=course)
             notes += category.reload(f"course.toml, category {each.slug}", each.model_dump())
         notes += lectures.store(course, bundle.lectures)
-        notes += polls.store(course, bundle.polls)
-        notes += quizzes.store(course, bundle.quizzes)
-        notes += assignments.store(course, bundle.assignments)
+        for activity in ACTIVITIES:
+            notes += activity.store(course, bundle.contents[activity.name])
     _check_dates(course)
     return course, notes + _weightless(course, spec)
 
 
 def _check_dates(course: Course) -> None:
     """The folder's dates are in order, and so are the browser's, but together they may not be."""
-    timed = {
-        f"assignments/{each.slug}.toml": (each.opens_at, each.due_at, each.closes_at)
-        for each in course.assignments.filter(retired=False)
-    } | {
-        f"quizzes/{each.slug}.toml": (each.opens_at, each.due_at, None)
-        for each in course.quizzes.filter(retired=False)
-    }
-    for file, moments in timed.items():
-        if (dates := [each for each in moments if each]) != sorted(dates):
+    for row, path, _ in (each for activity in ACTIVITIES for each in activity.loaded(course)):
+        dates = list(filter(None, row.dates.values())) if isinstance(row, Scheduled) else []
+        if dates != sorted(dates):
             raise Refused(
-                f"{file}: its dates would be out of order with those set in the browser. "
+                f"{path}.toml: its dates would be out of order with those set in the browser. "
                 "Change either, or hand those back to the folder under Settings."
             )
 
@@ -147,19 +129,14 @@ def _weightless(course: Course, spec: CourseSpec) -> list[str]:
     if not any(each.weight for each in categories):
         return []
     known, listed = {each.slug for each in categories}, {each.slug for each in spec.categories}
-    nothing = "so it adds nothing to the total."
     notes = [
-        f"assignments/{each.slug}.toml has no category, {nothing}"
-        for each in course.assignments.filter(retired=False, category=None)
+        f"{file}: the course has no category {category}, so it adds nothing to the total."
+        if category
+        else f"{file} has no category, so it adds nothing to the total."
+        for activity in ACTIVITIES
+        for file, category in activity.categories(course)
+        if category not in known
     ]
-    notes += [
-        f"quizzes/{each.slug}.toml: the course has no category {each.category}, {nothing}"
-        for each in course.quizzes.filter(retired=False).exclude(category__in=known)
-    ]
-    if POLL_CATEGORY not in known and course.polls.filter(retired=False, points__gt=0).exists():
-        notes.append(
-            f"The course has no category {POLL_CATEGORY}, so polls add nothing to the total."
-        )
     return notes + [
         f"The category {each.slug} has left course.toml. It stays until you delete it in Settings."
         for each in categories

@@ -84,6 +84,7 @@ class Folder:
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
         self.zone = ZoneInfo("UTC")
+        self.categories: set[str] | None = None  # unknown where course.toml is itself faulty
         self.faults: list[str] = []
         self.attachments: dict[str, bytes] = {}  # by digest
 

@@ -7,6 +7,7 @@ from typing import Any
 from django.db import models
 from django.utils import timezone
 
+from courses import arrival
 from courses.editable import Editable
 from courses.questions import types
 from courses.questions.base import UNCHECKED, Judged, Judgement, Question
@@ -50,6 +51,9 @@ class Asked(Editable):
         """The question as it was put to whoever gave this stored answer."""
         raise NotImplementedError
 
+    def written(self, given: Any) -> str:
+        return self.posed_for(given).written(given.answer)
+
 
 class Given(models.Model):
     """An answer with its judgement, which the revision of its question says is current or not."""
@@ -81,7 +85,7 @@ def columns(given: Judged, revision: int) -> dict[str, Any]:
     judgement = dict(zip(JUDGEMENT_FIELDS, given.judgement, strict=True))
     if given.judgement is UNCHECKED:
         revision = UNJUDGED
-    return {"answer": given.answer, **judgement, "revision": revision, "at": timezone.now()}
+    return {"answer": given.answer, **judgement, "revision": revision, "at": arrival.now()}
 
 
 def judged(answers: models.QuerySet[Any]) -> list[Judged]:

@@ -9,7 +9,7 @@ from django.db.models import Q
 from courses.questions import spread
 from courses.questions.base import Judged, Question
 from courses.questions.display import Sheet
-from courses.quizzes import marks
+from courses.quizzes import marks, pools
 from courses.quizzes.models import Item, Quiz, Response
 
 FEWEST = 5  # students, below which a correlation is noise
@@ -51,18 +51,20 @@ def analyse(quiz: Quiz) -> list[ItemStatistics]:
     """First attempts only, since later ones may follow feedback."""
     items = list(quiz.items.filter(retired=False))
     by_member = marks.finished([quiz], Q(member__in=quiz.course.members.students()))[quiz.pk]
-    firsts = {attempt: scores for each in by_member.values() for attempt, scores in each[:1]}
+    firsts = {first.id: first for each in by_member.values() for first in each[:1]}
     answers: dict[int, list[Judged]] = defaultdict(list)
     for response in Response.objects.filter(item__quiz=quiz).iterator():
         if response.attempt_id in firsts:
             answers[response.item_id].append(response.judged)
 
-    totals = [marks.total(items, scores) for scores in firsts.values()]
+    totals = {pk: first.total(items) for pk, first in firsts.items()}
     found = []
     for item in items:
-        own = [scores.get(item.pk) or 0.0 for scores in firsts.values()]
+        asked = [f for f in firsts.values() if pools.asked([item], f.drawn)]
+        asked = [first for first in asked if not first.is_unmarked([item])]
+        own = [first.scores.get(item.pk) or 0.0 for first in asked]
         # Against the rest of the quiz: an item always correlates with a total that includes it.
-        rest = [float(total - item.earned(score)) for total, score in zip(totals, own, strict=True)]
+        rest = [float(totals[f.id] - item.earned(f.scores.get(item.pk))) for f in asked]
         varies = len(own) >= FEWEST and len(set(own)) > 1 and len(set(rest)) > 1
         found.append(
             ItemStatistics(

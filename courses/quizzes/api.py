@@ -1,5 +1,6 @@
 """A course's quizzes over the API."""
 
+from django.db.models import Q
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
@@ -9,7 +10,7 @@ from courses.api import CourseView, validated
 from courses.enrolment import Role
 from courses.forms import patched
 from courses.questions.serializers import GivenAnswerSerializer, KeySerializer, RescoredSerializer
-from courses.quizzes import analysis, attempts, listing, policy, serializers
+from courses.quizzes import analysis, attempts, listing, marks, policy, serializers, sitting
 from courses.quizzes.models import Attempt, Item, Quiz
 from courses.quizzes.serializers import QuizAttemptSerializer, QuizSerializer, WeightSerializer
 
@@ -70,20 +71,52 @@ class Attempts(QuizView):
     def get(self, request: Request, **route: str) -> Response:
         """Your attempts; for staff, everyone's."""
         quiz = self.quiz()
-        everyone = quiz.attempts.select_related("member")
-        found = everyone if self.member.is_staff else attempts.own(self.member, quiz)
+        whose = Q() if self.member.is_staff else Q(member=self.member)
+        found = [
+            *quiz.attempts.filter(whose).exclude(handed_in_at=None),
+            *marks.unfinished([quiz], whose, marks.extensions([quiz], whose)),
+        ]
+        found.sort(key=lambda attempt: (attempt.started_at, attempt.pk))
         return Response(serializers.QuizAttemptSummarySerializer(found, many=True).data)
 
-    @extend_schema(request=None, responses=QuizAttemptSerializer)
+    @extend_schema(request=serializers.QuizStartSerializer, responses=QuizAttemptSerializer)
     def post(self, request: Request, **route: str) -> Response:
         """Start an attempt, or return to the one under way."""
-        return self.paper(attempts.start(member=self.member, quiz=self.quiz()))
+        quiz, sent = self.quiz(), validated(serializers.QuizStartSerializer, request.data)
+        return self.paper(attempts.start(member=self.member, quiz=quiz, **sent))
 
 
 class AttemptDetail(QuizView):
     @extend_schema(responses=QuizAttemptSerializer)
     def get(self, request: Request, **route: str) -> Response:
         return self.paper(self.attempt())
+
+
+class Clock(QuizView):
+    @extend_schema(responses=serializers.QuizClockSerializer)
+    def get(self, request: Request, **route: str) -> Response:
+        """How long the attempt has left, by the server's clock."""
+        return Response(serializers.QuizClockSerializer(self.attempt()).data)
+
+
+class Sitting(QuizView):
+    role, write_role = Role.ASSISTANT, Role.INSTRUCTOR
+
+    @extend_schema(responses=serializers.QuizSittingSerializer)
+    def get(self, request: Request, **route: str) -> Response:
+        """Who is sitting the quiz now."""
+        quiz = self.quiz()
+        found = {"quiz": quiz, "room": sitting.room(quiz)}
+        return Response(serializers.QuizSittingSerializer(found).data)
+
+    @extend_schema(
+        request=serializers.AddTimeSerializer, responses=serializers.QuizSittingSerializer
+    )
+    def post(self, request: Request, **route: str) -> Response:
+        """Add time for all."""
+        quiz, sent = self.quiz(), validated(serializers.AddTimeSerializer, request.data)
+        sitting.add_time(actor=self.member, quiz=quiz, **sent)
+        return self.get(request)
 
 
 class HandIn(QuizView):

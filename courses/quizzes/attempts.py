@@ -7,23 +7,29 @@ from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
+from django.db.models import Q
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
+from django.utils.crypto import constant_time_compare
 
+from courses import arrival, rates
 from courses.enrolment import Membership
 from courses.errors import Conflict, Refused
 from courses.questions.base import Answer
 from courses.questions.display import Sheet
 from courses.questions.models import columns
-from courses.quizzes import marks
+from courses.quizzes import listing, pools
 from courses.quizzes.models import Attempt, Item, Quiz
+from courses.schedule.terms import Terms
+
+GUESSES = 20  # at an access code, in ten minutes
 
 
 @dataclass(frozen=True)
 class Part:
     item: Item
     sheet: Sheet
-    earned: Decimal | None
+    earned: Decimal | None  # None also while it waits for a marker
 
 
 @dataclass(frozen=True)
@@ -35,6 +41,8 @@ class Paper:
     parts: list[Part]
     earned: Decimal | None
     possible: Decimal
+    answered: int
+    withheld: bool  # an exam's questions, between the end of the attempt and its scores
 
 
 def find(viewer: Membership, quiz: Quiz, attempt_id: int) -> Attempt:
@@ -48,41 +56,71 @@ def find(viewer: Membership, quiz: Quiz, attempt_id: int) -> Attempt:
     return attempt
 
 
-def own(member: Membership, quiz: Quiz) -> list[Attempt]:
-    return list(member.quiz_attempts.filter(quiz=quiz).select_related("quiz__course"))
+def own(member: Membership, quiz: Quiz, terms: Terms) -> list[Attempt]:
+    found = list(listing.own_attempts(member).filter(quiz=quiz))
+    for attempt in found:
+        attempt.quiz, attempt.terms = quiz, terms
+    return found
 
 
-def obstacle(member: Membership, quiz: Quiz, used: int) -> str:
+def obstacle(member: Membership, quiz: Quiz, terms: Terms, used: int) -> str:
     """Why this person cannot start another attempt, if anything stops them."""
     if member.is_staff:
         return ""
-    if not quiz.has_opened:
+    if not terms.has_opened(arrival.now()):
         return "This quiz has not opened yet."
-    if quiz.retired or quiz.has_ended(member.extra_days):
+    if quiz.retired or terms.has_closed(arrival.now()):
         return "This quiz has closed."
-    if quiz.max_attempts is not None and used >= quiz.max_attempts:
+    if terms.max_attempts is not None and used >= terms.max_attempts:
         return "You have used all your attempts."
     return ""
 
 
-def start(*, member: Membership, quiz: Quiz) -> Attempt:
-    """The attempt under way, or else a new one."""
+def start(*, member: Membership, quiz: Quiz, code: str = "") -> Attempt:
+    """The attempt under way, or else a new one. Only a new one needs the access code."""
+    terms = quiz.terms(member)
+    items = list(quiz.items.filter(retired=False).only("quiz", "pool")) if quiz.pools else []
     with transaction.atomic():
         # Two requests racing for the last attempt queue here, and the second finds the first's.
         Membership.objects.select_for_update(no_key=True).get(pk=member.pk)
-        earlier = own(member, quiz)
+        earlier = own(member, quiz, terms)
         if under_way := next((each for each in earlier if not each.is_over), None):
             return under_way
-        if reason := obstacle(member, quiz, len(earlier)):
+        if reason := obstacle(member, quiz, terms, len(earlier)):
             raise Refused(reason)
+        _require_code(member, quiz, code)
+        for attempt in earlier:
+            _seal(attempt)
         seed = member.seed(f"quiz:{quiz.slug}:{len(earlier) + 1}")
-        return Attempt.objects.create(quiz=quiz, member=member, seed=seed)
+        drawn = pools.draw(quiz, items, seed)
+        # Its clock starts now and not on arrival, so that a wait in line costs nothing.
+        started = Attempt.objects.create(quiz=quiz, member=member, seed=seed, drawn=drawn)
+    started.terms = terms
+    return started
+
+
+def _require_code(member: Membership, quiz: Quiz, code: str) -> None:
+    if member.is_staff or not quiz.access_code:
+        return
+    wait = "That is too many wrong codes. Wait ten minutes."
+    rates.spend(f"code:{quiz.pk}:{member.pk}", limit=GUESSES, seconds=600, message=wait)
+    typed, wanted = ("".join(each.casefold().split()) for each in (code, quiz.access_code))
+    if not constant_time_compare(typed, wanted):
+        fault = "That is not the access code." if typed else "Type the access code to start."
+        raise Refused(fault, field="code")
+
+
+def _seal(attempt: Attempt) -> None:
+    """Once its student has seen its result or moved on, no later time may reopen an attempt."""
+    if not (attempt.handed_in_at or attempt.closed_at):
+        attempt.closed_at = attempt.ends_at
+        Attempt.objects.filter(pk=attempt.pk, closed_at=None).update(closed_at=attempt.closed_at)
 
 
 def _locked(member: Membership, attempt: Attempt) -> Attempt:
     if attempt.member_id != member.pk:
         raise PermissionDenied("Only the person who started an attempt can work on it.")
-    attempts = member.quiz_attempts.select_related("quiz__course")
+    attempts = member.quiz_attempts.select_related("quiz")
     return attempts.select_for_update(of=["self"], no_key=True).get(pk=attempt.pk)
 
 
@@ -91,11 +129,13 @@ def _require_open(member: Membership, attempt: Attempt) -> None:
     if current.handed_in_at:
         raise Refused("This attempt has been handed in, so its answers are final.", field="attempt")
     if current.is_over:
-        raise Refused("This quiz has closed. The answers saved before then count.", field="attempt")
+        ended = "Your time is up" if current.quiz.is_timed else "This quiz has closed"
+        raise Refused(f"{ended}. The answers saved before then count.", field="attempt")
 
 
 def _item(attempt: Attempt, slug: str) -> Item:
-    return get_object_or_404(attempt.quiz.items, slug=slug, retired=False)
+    asked = attempt.quiz.items.filter(Q(pool="") | Q(pk__in=attempt.drawn))
+    return get_object_or_404(asked, slug=slug, retired=False)
 
 
 def _require_unchanged(
@@ -136,27 +176,39 @@ def hand_in(*, member: Membership, attempt: Attempt) -> None:
     with transaction.atomic():
         current = _locked(member, attempt)
         if not current.is_over:
-            current.handed_in_at = timezone.now()
+            current.handed_in_at = arrival.now()
             current.save(update_fields=["handed_in_at"])
         attempt.handed_in_at = current.handed_in_at
 
 
 def paper(viewer: Membership, attempt: Attempt) -> Paper:
-    quiz, over = attempt.quiz, attempt.is_over
-    if not (viewer.is_staff or quiz.has_opened):
+    quiz, terms, over = attempt.quiz, attempt.terms, attempt.is_over
+    if not (viewer.is_staff or terms.has_opened(timezone.now())):
         raise PermissionDenied("This quiz has not opened yet.")
-    scored = over and (viewer.is_staff or quiz.shows_scores(viewer))
-    key = over and (viewer.is_staff or quiz.shows_key(viewer))
+    scored = over and (viewer.is_staff or quiz.shows_scores(terms))
+    key = over and (viewer.is_staff or quiz.shows_key(terms))
+    if scored and attempt.member_id == viewer.pk:
+        _seal(attempt)
     locked = over or attempt.member_id != viewer.pk
-    items = list(quiz.items.filter(retired=False))
+    items = pools.in_order(attempt)
     responses = {each.item_id: each for each in attempt.responses.all()}
-    scores = {item_id: each.score for item_id, each in responses.items()}
+    withheld = quiz.is_exam and over and not scored
     parts = []
-    for item in items:
-        question = item.posed(attempt.seed)
+    for item in () if withheld else items:
+        question, given = item.posed(attempt.seed), responses.get(item.pk)
         if quiz.shuffle:
             question = question.shuffled(attempt.seed)
-        sheet = Sheet.of(question, responses.get(item.pk), scored=scored, key=key, locked=locked)
-        parts.append(Part(item, sheet, item.earned(scores.get(item.pk)) if scored else None))
-    earned = marks.total(items, scores) if scored else None
-    return Paper(attempt, over, parts, earned, marks.possible(items))
+        sheet = Sheet.of(question, given, scored=scored, key=key, locked=locked)
+        unmarked = given is not None and given.score is None and not item.full_marks
+        earned = item.earned(given and given.score) if scored and not unmarked else None
+        parts.append(Part(item, sheet, earned))
+    known = [part.earned for part in parts if part.earned is not None]
+    return Paper(
+        attempt,
+        over,
+        parts,
+        earned=sum(known, Decimal(0)) if scored and len(known) == len(parts) else None,
+        possible=sum((item.points for item in items), Decimal(0)),
+        answered=sum(item.pk in responses for item in items),
+        withheld=withheld,
+    )

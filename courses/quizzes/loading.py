@@ -1,23 +1,29 @@
 """The folder's quizzes/*.toml."""
 
-from collections.abc import Callable
-from datetime import datetime
 from decimal import Decimal
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from courses.authoring.folder import Deadline, Folder, Opening, Points, Slug, Spec, Title
-from courses.enrolment import Course
+from courses.authoring.folder import Folder, Points, Slug, Title
+from courses.enrolment import Course, Role
+from courses.errors import Refused
 from courses.questions import keys
 from courses.questions.base import Prose
 from courses.questions.types import Holder
+from courses.quizzes import sections
 from courses.quizzes.models import Item, Quiz
+from courses.schedule.extensions import MAX_MINUTES
+from courses.schedule.keys import DatesSpec, ScheduleSpec
+from courses.schedule.models import Shift
+from courses.schedule.terms import DATES
+from engine.language.text import counted
 
 
 class ItemSpec(Holder):
     id: Slug
     points: Points = Decimal(1)
+    pool: Slug | None = None
 
     @model_validator(mode="after")
     def _has_key(self) -> Self:
@@ -26,16 +32,17 @@ class ItemSpec(Holder):
         return self
 
 
-class QuizSpec(Spec):
+class QuizSpec(ScheduleSpec):
     title: Title
     description: Prose = ""
     category: Slug = "quizzes"
-    opens_at: Opening | None = None
-    due_at: Deadline | None = None
-    max_attempts: Annotated[int, Field(ge=1, le=1_000)] | None = None
-    counts: Literal["best", "latest"] = "best"
     scores: Literal["on-release", "at-once"] = "on-release"
     shuffle: bool = True
+    shuffle_questions: bool = False
+    time_limit: Annotated[int, Field(ge=1, le=MAX_MINUTES)] | None = None
+    access_code: Annotated[str, Field(max_length=40, coerce_numbers_to_str=True)] = ""
+    pools: dict[Slug, Annotated[int, Field(ge=1)]] = {}
+    sections: Annotated[dict[Title, DatesSpec], Field(max_length=200)] = {}
     questions: Annotated[list[ItemSpec], Field(min_length=1, max_length=200)]
 
     @model_validator(mode="after")
@@ -43,9 +50,25 @@ class QuizSpec(Spec):
         ids = [item.id for item in self.questions]
         if repeated := {each for each in ids if ids.count(each) > 1}:
             raise ValueError(f"questions: two have the id {min(repeated)}")
-        if self.opens_at and self.due_at and self.due_at <= self.opens_at:
-            raise ValueError("due_at: it must come after the quiz opens")
+        if unlisted := {item.pool for item in self.questions if item.pool} - self.pools.keys():
+            raise ValueError(f"pools: say how many questions to draw from {min(unlisted)}")
+        for pool, count in self.pools.items():
+            worth = [item.points for item in self.questions if item.pool == pool]
+            if len(worth) < count:
+                raise ValueError(
+                    f"pools: {pool} has {counted(len(worth), 'question')} to draw from"
+                )
+            if len(set(worth)) > 1:
+                raise ValueError(f"pools: the questions in {pool} must be worth the same points")
+        try:
+            sections.check(self.stored_sections, self.model_dump(include=set(DATES)))
+        except Refused as error:
+            raise ValueError(f"sections: {error.message}") from None
         return self
+
+    @property
+    def stored_sections(self) -> dict[str, dict[str, str]]:
+        return sections.to_store({name: own.model_dump() for name, own in self.sections.items()})
 
 
 Contents = dict[str, QuizSpec]
@@ -61,13 +84,37 @@ def store(course: Course, contents: Contents) -> list[str]:
     for slug, spec in contents.items():
         quiz = stored.pop(slug, None) or Quiz(course=course, slug=slug)
         label = f"quizzes/{slug}.toml"
-        notes += quiz.reload(label, {**spec.model_dump(exclude={"questions"}), "retired": False})
+        _require_same_pools(quiz, spec, label)
+        values = spec.model_dump(exclude={"questions"}) | {"sections": spec.stored_sections}
+        notes += quiz.reload(label, values | {"retired": False})
+        notes += _unknown_sections(quiz, label)
         notes += _store_items(quiz, spec.questions, label)
     for quiz in stored.values():
         if not quiz.retired:
             quiz.reload(quiz.slug, {"retired": True})
             notes.append(f"The quiz {quiz.slug} has left the folder. Its attempts are kept.")
     return notes
+
+
+def _require_same_pools(quiz: Quiz, spec: QuizSpec, file: str) -> None:
+    """An attempt keeps the questions that it drew, and must stay worth what the others are."""
+    if not (quiz.pk and quiz.attempts.filter(member__role=Role.STUDENT).exists()):
+        return
+    now = {item.id: item.pool or "" for item in spec.questions}
+    was = quiz.items.filter(retired=False).values_list("slug", "pool")
+    if quiz.pools != spec.pools or any(now.get(slug, "") != pool for slug, pool in was):
+        raise Refused(
+            f"{file}: students have begun it, so its pools must stay, though you can add to them. "
+            "For a faulty question, give everyone full marks on its page."
+        )
+
+
+def _unknown_sections(quiz: Quiz, file: str) -> list[str]:
+    if not quiz.sections:
+        return []
+    enrolled = set(map(sections.key, quiz.course.members.values_list("section", flat=True)))
+    unknown = [name for name in quiz.sections if sections.key(name) not in enrolled]
+    return [f"{file}: nobody is in section {name} yet." for name in unknown]
 
 
 def _store_items(quiz: Quiz, specs: list[ItemSpec], file: str) -> list[str]:
@@ -77,26 +124,29 @@ def _store_items(quiz: Quiz, specs: list[ItemSpec], file: str) -> list[str]:
         item = stored.pop(spec.id, None) or Item(quiz=quiz, slug=spec.id)
         label = f"{file}: {spec.id}"
         notes += keys.define(item, spec.question, label)
-        notes += item.reload(label, {"position": position, "points": spec.points, "retired": False})
+        values = {"position": position, "points": spec.points, "pool": spec.pool or ""}
+        notes += item.reload(label, values | {"retired": False})
     for item in stored.values():
         if not item.retired:
             item.reload(item.slug, {"retired": True})
             notes.append(f"{file}: {item.slug} is gone and no longer counts. Its answers are kept.")
+    for pool in quiz.pools:
+        if len(set(quiz.items.filter(pool=pool, retired=False).values_list("points"))) > 1:
+            raise Refused(
+                f"{file}: the points of the pool {pool} were set in the browser. "
+                "Give its new questions the same."
+            )
     return notes
 
 
-def copy(
-    source: Course, target: Course, shift: Callable[[datetime | None], datetime | None]
-) -> None:
+def copy(source: Course, target: Course, shift: Shift) -> None:
     """The quizzes and their keys, unreleased and with no attempts."""
     for quiz in source.quizzes.filter(retired=False):
         items = list(quiz.items.filter(retired=False))
-        quiz.pk, quiz.course, quiz.released_at = None, target, None
-        quiz.opens_at, quiz.due_at = shift(quiz.opens_at), shift(quiz.due_at)
-        # Or loading last term's folder again would bring last term's dates back.
-        dated = {name for name in ("opens_at", "due_at") if getattr(quiz, name)}
-        quiz.edited = sorted({*quiz.edited, *dated})
+        quiz.pk, quiz.course = None, target
+        quiz.released_at, quiz.ended_at, quiz.added_minutes = None, None, 0
         quiz.save(force_insert=True)
+        quiz.move(shift)
         for item in items:
             item.pk, item.quiz, item.full_marks = None, quiz, False
         Item.objects.bulk_create(items)

@@ -1,78 +1,135 @@
 """Quizzes in the gradebook. Points are derived from the stored scores each time."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
 from decimal import Decimal
+from typing import NamedTuple
 
-from django.db.models import Exists, OuterRef, Prefetch, Q
+from django.db.models import Exists, Max, OuterRef, Prefetch, Q
 from django.urls import reverse
+from django.utils import timezone
 
 from courses.enrolment import Course, Membership
-from courses.marks import Marks
-from courses.quizzes.models import Attempt, Item, Quiz, Response
+from courses.marks import Marks, Try
+from courses.quizzes import pools
+from courses.quizzes.models import Attempt, Item, Quiz, QuizExtension, Response
+from courses.schedule.models import Counts
 
-Scores = Mapping[int, float | None]  # by item id
-Finished = list[tuple[int, Scores]]  # each attempt's id and scores, earliest first
-
-
-def total(items: Iterable[Item], scores: Scores) -> Decimal:
-    return sum((item.earned(scores.get(item.pk)) for item in items), Decimal(0))
+Extensions = dict[int, dict[int, QuizExtension]]  # by quiz and member
 
 
-def possible(items: Iterable[Item]) -> Decimal:
-    return sum((item.points for item in items), Decimal(0))
+class Finished(NamedTuple):
+    """An attempt that is over."""
+
+    id: int
+    scores: Mapping[int, float | None]  # by item id; None waits for a marker
+    drawn: Sequence[int]
+    saved_at: datetime  # its last answer, by which it is early or late
+
+    def total(self, items: Iterable[Item]) -> Decimal:
+        asked = pools.asked(items, self.drawn)
+        return sum((item.earned(self.scores.get(item.pk)) for item in asked), Decimal(0))
+
+    def is_unmarked(self, items: Iterable[Item]) -> bool:
+        return any(self.scores.get(item.pk, 0) is None and not item.full_marks for item in items)
 
 
 def counted(quiz: Quiz, totals: list[Decimal]) -> Decimal:
-    return max(totals) if quiz.counts == Quiz.Counts.BEST else totals[-1]
+    return max(totals) if quiz.counts == Counts.BEST else totals[-1]
 
 
-def finished(quizzes: Iterable[Quiz], whose: Q) -> dict[int, dict[int, Finished]]:
-    """By quiz and member, the attempts that are over.
+def extensions(quizzes: Iterable[Quiz], whose: Q) -> Extensions:
+    found: Extensions = {quiz.pk: {} for quiz in quizzes}
+    for each in QuizExtension.objects.filter(whose, quiz__in=list(found)).order_by("id"):
+        found[each.quiz_id][each.member_id] = each
+    return found
+
+
+def unfinished(quizzes: Sequence[Quiz], whose: Q, granted: Extensions) -> list[Attempt]:
+    """The attempts that were not handed in, each ready to say whether its time has run out."""
+    by_id = {quiz.pk: quiz for quiz in quizzes}
+    found = Attempt.objects.filter(whose, quiz__in=list(by_id), handed_in_at=None)
+    attempts = list(found.select_related("member"))
+    for attempt in attempts:
+        quiz = attempt.quiz = by_id[attempt.quiz_id]
+        attempt.member.course = quiz.course
+        attempt.terms = quiz.terms_with(attempt.member, granted[quiz.pk].get(attempt.member_id))
+    return attempts
+
+
+def finished(
+    quizzes: Sequence[Quiz], whose: Q, granted: Extensions | None = None
+) -> dict[int, dict[int, list[Finished]]]:
+    """By quiz and member, the attempts that are over, earliest first.
 
     An attempt under way is left out: its total would tell whether the last answer was right.
     """
-    by_id = {quiz.pk: quiz for quiz in quizzes}
-    attempts = Attempt.objects.filter(whose, quiz__in=list(by_id))
+    found: dict[int, dict[int, list[Finished]]] = {quiz.pk: defaultdict(list) for quiz in quizzes}
+    attempts = Attempt.objects.filter(whose, quiz__in=list(found))
+    rows = list(attempts.values_list("pk", "quiz", "member", "drawn", "started_at", "handed_in_at"))
+    if not rows:
+        return found
     scores: dict[int, dict[int, float | None]] = defaultdict(dict)
     responses = Response.objects.filter(attempt__in=attempts)
     for attempt_id, item_id, score in responses.values_list("attempt", "item", "score"):
         scores[attempt_id][item_id] = score
-    found: dict[int, dict[int, Finished]] = {pk: defaultdict(list) for pk in by_id}
-    rows = attempts.values_list("pk", "quiz", "member", "member__extra_days", "handed_in_at")
-    for pk, quiz_id, member_id, extra_days, handed_in_at in rows:
+    saved = {}
+    if can_be_late := [quiz.pk for quiz in quizzes if quiz.late_percent_per_day]:
+        latest = responses.filter(attempt__quiz__in=can_be_late).values_list("attempt")
+        saved = dict(latest.annotate(Max("at")))
+    ran_out = set()
+    if any(handed_in_at is None for *_, handed_in_at in rows):
+        left = unfinished(quizzes, whose, granted or extensions(quizzes, whose))
+        ran_out = {attempt.pk for attempt in left if attempt.is_over}
+    for pk, quiz_id, member_id, drawn, started_at, handed_in_at in rows:
         # One that was opened and left empty must not replace an earlier one as the latest.
-        if handed_in_at or (pk in scores and by_id[quiz_id].has_ended(extra_days)):
-            found[quiz_id][member_id].append((pk, scores[pk]))
+        if handed_in_at or (pk in scores and pk in ran_out):
+            over = Finished(pk, scores[pk], drawn, saved.get(pk, started_at))
+            found[quiz_id][member_id].append(over)
     return found
 
 
 def marks(course: Course, member: Membership | None = None) -> list[Marks]:
     students = course.members.students()
     taken = Exists(Attempt.objects.filter(quiz=OuterRef("pk"), member__in=students))
-    current = Item.objects.filter(retired=False).only("quiz", "points", "full_marks")
-    kept = course.quizzes.filter(Q(retired=False) | Q(taken))
-    quizzes = [q for q in kept.prefetch_related(Prefetch("items", current)) if q.has_opened]
-    attempts = finished(quizzes, Q(member=member) if member else Q(member__in=students))
-    columns = []
-    for quiz in quizzes:
-        items = list(quiz.items.all())
-        earned = {
-            member_id: counted(quiz, [total(items, scores) for _, scores in each])
-            for member_id, each in attempts[quiz.pk].items()
-        }
-        at_once = quiz.scores == Quiz.Scores.AT_ONCE
-        columns.append(
-            Marks(
-                key=f"quiz:{quiz.slug}",
-                title=quiz.title,
-                category=quiz.category,
-                possible=possible(items),
-                earned=earned,
-                released=quiz.shows_scores(member) if member else quiz.released or at_once,
-                url=reverse("quiz", args=[course.slug, quiz.slug]),
-                # The class's time. The gradebook adds a student's extra days itself.
-                due_at=None if quiz.retired else quiz.due_at or quiz.released_at,
-            )
-        )
-    return columns
+    current = Item.objects.filter(retired=False).only("quiz", "points", "full_marks", "pool")
+    now = timezone.now()
+    begun = Q(opens_at=None) | Q(opens_at__lte=now)
+    kept = course.quizzes.filter(Q(taken) | (begun & Q(retired=False)))
+    quizzes = list(kept.prefetch_related(Prefetch("items", current)))
+    whose = Q(member=member) if member else Q(member__course=course)
+    granted = extensions(quizzes, whose)
+    attempts = finished(quizzes, Q(member=member) if member else Q(member__in=students), granted)
+    return [_column(quiz, attempts[quiz.pk], granted[quiz.pk]) for quiz in quizzes]
+
+
+def _column(
+    quiz: Quiz, attempts: Mapping[int, list[Finished]], granted: Mapping[int, QuizExtension]
+) -> Marks:
+    items = list(quiz.items.all())
+    tries = {
+        member: [Try(each.total(items), each.saved_at) for each in own]
+        for member, own in attempts.items()
+    }
+    counting = slice(-1 if quiz.counts == Counts.LATEST else 0, None)
+    at_once = quiz.scores == Quiz.Scores.AT_ONCE
+    return Marks(
+        key=f"quiz:{quiz.slug}",
+        title=quiz.title,
+        category=quiz.category,
+        possible=pools.possible(quiz, items),
+        earned={m: counted(quiz, [each.points for each in own]) for m, own in tries.items()},
+        released=quiz.released or at_once,
+        url=reverse("quiz", args=[quiz.course.slug, quiz.slug]),
+        due_at=None if quiz.retired else quiz.due_at or quiz.ended_at,
+        work=None if quiz.retired and not quiz.late_percent_per_day else quiz,
+        extensions=granted,
+        tries=tries if quiz.late_percent_per_day else {},
+        unmarked={
+            member
+            for member, own in attempts.items()
+            if any(each.is_unmarked(items) for each in own[counting])
+        },
+        shown_once_closed=not at_once,
+    )

@@ -11,31 +11,90 @@ from courses.questions import serializers as questions
 from courses.quizzes.analysis import ItemStatistics
 from courses.quizzes.attempts import Paper, Part
 from courses.quizzes.models import Quiz
+from courses.schedule.extensions import MAX_MINUTES
+from courses.schedule.models import Counts
 from courses.times import LocalTime
 
 
-class QuizPolicySerializer(serializers.Serializer[Any]):
+class QuizDatesSerializer(serializers.Serializer[Any]):
     opens_at = LocalTime(required=False, allow_null=True)
     due_at = LocalTime(required=False, allow_null=True)
-    max_attempts = serializers.IntegerField(
-        required=False, allow_null=True, min_value=1, max_value=1_000
+    closes_at = LocalTime(required=False, allow_null=True, help_text="Null: when it is due.")
+
+
+class QuizRulesSerializer(QuizDatesSerializer):
+    late_percent_per_day = serializers.DecimalField(
+        5, 2, min_value=0, max_value=100, required=False
     )
-    counts = serializers.ChoiceField(Quiz.Counts.choices, required=False)
+    late_percent_cap = serializers.DecimalField(5, 2, min_value=0, max_value=100, required=False)
+    time_limit = serializers.IntegerField(
+        required=False, allow_null=True, min_value=1, max_value=MAX_MINUTES, help_text="Minutes."
+    )
+    shuffle_questions = serializers.BooleanField(required=False)
+    max_attempts = serializers.IntegerField(
+        required=False, allow_null=True, min_value=1, max_value=10_000
+    )
+    counts = serializers.ChoiceField(Counts.choices, required=False)
     scores = serializers.ChoiceField(Quiz.Scores.choices, required=False)
     shuffle = serializers.BooleanField(required=False)
 
 
-class QuizSerializer(QuizPolicySerializer):
+class QuizPolicySerializer(QuizRulesSerializer):
+    access_code = serializers.CharField(required=False, allow_blank=True, max_length=40)
+    sections = serializers.DictField(
+        child=QuizDatesSerializer(), required=False, help_text="Replaces all dates by section."
+    )
+
+
+class QuizSerializer(QuizRulesSerializer):
     slug = serializers.CharField()
     title = serializers.CharField()
     description = serializers.CharField()
     released = serializers.BooleanField()
+    needs_code = serializers.BooleanField(source="access_code")
     ends_at = serializers.SerializerMethodField(help_text="For you, with any extension.")
 
     @extend_schema_field(serializers.DateTimeField(allow_null=True))
     def get_ends_at(self, quiz: Quiz) -> datetime | None:
         member: Membership = self.context["member"]
-        return quiz.ends_at(member.extra_days)
+        return quiz.terms(member).closes_at
+
+
+class QuizStartSerializer(serializers.Serializer[Any]):
+    code = serializers.CharField(default="", allow_blank=True, max_length=200)
+
+
+class QuizClockSerializer(serializers.Serializer[Any]):
+    over = serializers.BooleanField(source="is_over")
+    ends_at = serializers.DateTimeField(allow_null=True)
+    seconds_left = serializers.FloatField(allow_null=True)
+
+
+class QuizSeatSerializer(serializers.Serializer[Any]):
+    attempt = serializers.IntegerField(source="attempt.pk")
+    member = serializers.IntegerField(source="attempt.member_id")
+    ends_at = serializers.DateTimeField(source="attempt.ends_at", allow_null=True)
+    answered = serializers.IntegerField()
+    saved_at = serializers.DateTimeField(allow_null=True)
+
+
+class QuizSittingSerializer(serializers.Serializer[Any]):
+    access_code = serializers.CharField(source="quiz.access_code")
+    added_minutes = serializers.IntegerField(source="quiz.added_minutes")
+    sections = serializers.DictField(source="quiz.sections")
+    seats = QuizSeatSerializer(source="room.seats", many=True)
+    finished = serializers.IntegerField(source="room.finished")
+    absent = serializers.IntegerField(source="room.absent")
+
+
+class AddTimeSerializer(serializers.Serializer[Any]):
+    minutes = serializers.IntegerField(min_value=1, max_value=MAX_MINUTES)
+    was = serializers.IntegerField(
+        default=0,
+        min_value=0,
+        max_value=MAX_MINUTES,
+        help_text="`added_minutes` as you last read it. Another value answers 409.",
+    )
 
 
 class QuizReleaseSerializer(serializers.Serializer[Any]):
@@ -66,7 +125,10 @@ class QuizPartSerializer(questions.QuestionSerializer):
 class QuizAttemptSerializer(QuizAttemptSummarySerializer):
     earned = serializers.DecimalField(9, 2, allow_null=True, help_text="Null until it is shown.")
     possible = serializers.DecimalField(9, 2)
-    questions = QuizPartSerializer(many=True)
+    ends_at = serializers.DateTimeField(allow_null=True)
+    questions = QuizPartSerializer(
+        many=True, help_text="Empty between the end of an exam and the showing of its scores."
+    )
 
 
 class SpreadSerializer(serializers.Serializer[Any]):
@@ -99,6 +161,7 @@ def attempt(paper: Paper) -> dict[str, Any]:
         **QuizAttemptSummarySerializer(paper.attempt).data,
         "earned": paper.earned,
         "possible": paper.possible,
+        "ends_at": paper.attempt.ends_at,
         "questions": [_part(part) for part in paper.parts],
     }
 

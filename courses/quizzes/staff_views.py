@@ -10,8 +10,8 @@ from courses import access
 from courses.enrolment import Membership, Role
 from courses.forms import refusals, show
 from courses.questions.forms import KeyForm
-from courses.quizzes import analysis, marks, policy
-from courses.quizzes.forms import PolicyForm, WeightForm
+from courses.quizzes import analysis, marks, policy, sitting
+from courses.quizzes.forms import AddTimeForm, PolicyForm, SectionsForm, WeightForm
 from courses.quizzes.views import find
 from engine.language.text import counted
 
@@ -39,7 +39,7 @@ def students(request: HttpRequest, member: Membership, quiz: str) -> HttpRespons
     finished = marks.finished([found], Q(member__in=list(page)))[found.pk]
     rows = []
     for student in page:
-        totals = {pk: marks.total(items, scores) for pk, scores in finished[student.pk]}
+        totals = {each.id: each.total(items) for each in finished[student.pk]}
         rows.append((student, totals, marks.counted(found, [*totals.values()]) if totals else None))
     context = {"quiz": found, "rows": rows, "page": page, "search": search}
     return render(request, "quizzes/students.html", context)
@@ -48,14 +48,34 @@ def students(request: HttpRequest, member: Membership, quiz: str) -> HttpRespons
 @access.page(Role.INSTRUCTOR, "GET", "HEAD", "POST")
 def settings(request: HttpRequest, member: Membership, quiz: str) -> HttpResponse:
     found = find(member, quiz)
-    initial = {name: getattr(found, name) for name in PolicyForm.base_fields}
-    form = PolicyForm(request.POST if request.method == "POST" else None, initial=initial)
+    posted = request.POST if request.method == "POST" else None
+    by_section = "by-section" in request.POST
+    whole = PolicyForm(found, None if by_section else posted)
+    sections = SectionsForm(found, posted if by_section else None)
+    form = sections if by_section else whole
     if form.is_valid():
         with refusals(form):
-            policy.configure(actor=member, quiz=found, values=form.cleaned_data)
+            values = sections.values() if by_section else form.cleaned_data
+            policy.configure(actor=member, quiz=found, values=values)
             messages.success(request, "Saved.")
             return redirect("quiz", member.course.slug, quiz)
-    return show(request, "quizzes/settings.html", form, quiz=found)
+    return show(request, "quizzes/settings.html", form, quiz=found, whole=whole, sections=sections)
+
+
+@access.page(Role.ASSISTANT, "GET", "HEAD", "POST")
+def room(request: HttpRequest, member: Membership, quiz: str) -> HttpResponse:
+    found = find(member, quiz)
+    form = AddTimeForm(initial={"was": found.added_minutes})
+    if request.method == "POST":
+        access.admit(request, member.course.slug, Role.INSTRUCTOR)
+        if (form := AddTimeForm(request.POST.copy())).is_valid():
+            with refusals(form):
+                sitting.add_time(actor=member, quiz=found, **form.cleaned_data)
+                messages.success(request, "The time is added.")
+                return redirect(request.path)
+            form.data["was"] = found.added_minutes  # type: ignore[index]
+    context = {"quiz": found, "room": sitting.room(found), "key": f"quiz:{found.slug}"}
+    return show(request, "quizzes/sitting.html", form, **context)
 
 
 @access.page(Role.INSTRUCTOR, "POST")

@@ -14,6 +14,7 @@ pages = [
     path(f"{ATTEMPT}/", views.attempt, name="quiz-attempt"),
     path(f"{QUIZ}/questions/", staff_views.statistics, name="quiz-statistics"),
     path(f"{QUIZ}/students/", staff_views.students, name="quiz-students"),
+    path(f"{QUIZ}/sitting/", staff_views.room, name="quiz-sitting"),
     path(f"{QUIZ}/settings/", staff_views.settings, name="quiz-settings"),
     path(f"{QUIZ}/release/", staff_views.release, name="quiz-release"),
     path(f"{ITEM}/", staff_views.item, name="quiz-item"),
@@ -24,6 +25,8 @@ api = [
     path(f"{QUIZ}/release/", endpoints.Release.as_view(), name="quiz-release"),
     path(f"{QUIZ}/attempts/", endpoints.Attempts.as_view(), name="quiz-attempts"),
     path(f"{ATTEMPT}/", endpoints.AttemptDetail.as_view(), name="quiz-attempt"),
+    path(f"{QUIZ}/sitting/", endpoints.Sitting.as_view(), name="quiz-sitting"),
+    path(f"{ATTEMPT}/clock/", endpoints.Clock.as_view(), name="quiz-clock"),
     path(f"{ATTEMPT}/hand-in/", endpoints.HandIn.as_view(), name="quiz-hand-in"),
     path(
         f"{ATTEMPT}/answers/<slug:question>/", endpoints.SavedAnswer.as_view(), name="quiz-answer"

@@ -1,12 +1,17 @@
 """The pages on which a quiz is taken."""
 
+from datetime import timedelta
+
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
 
 from courses import access
 from courses.enrolment import Membership, Role
-from courses.quizzes import attempts, listing, marks
+from courses.forms import refusals, show
+from courses.quizzes import attempts, listing, marks, pools
+from courses.quizzes.forms import StartForm
 from courses.quizzes.models import Quiz
 
 
@@ -22,26 +27,31 @@ def quizzes(request: HttpRequest, member: Membership) -> HttpResponse:
 @access.page(Role.STUDENT, "GET", "HEAD", "POST")
 def quiz(request: HttpRequest, member: Membership, quiz: str) -> HttpResponse:
     found = find(member, quiz)
-    if request.method == "POST":
-        started = attempts.start(member=member, quiz=found)
-        return redirect("quiz-attempt", member.course.slug, quiz, started.pk)
-    items = list(found.items.filter(retired=False))
-    own = attempts.own(member, found)
+    form = StartForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        with refusals(form):
+            started = attempts.start(member=member, quiz=found, **form.cleaned_data)
+            return redirect("quiz-attempt", member.course.slug, quiz, started.pk)
+    items, terms = list(found.items.filter(retired=False)), found.terms(member)
+    own = attempts.own(member, found, terms)
     totals = {}
-    if member.is_staff or found.shows_scores(member):
+    if member.is_staff or found.shows_scores(terms):
         finished = marks.finished([found], Q(member=member))[found.pk][member.pk]
-        totals = {pk: marks.total(items, scores) for pk, scores in finished}
+        totals = {each.id: each.total(items) for each in finished if not each.is_unmarked(items)}
     context = {
         "quiz": found,
-        "items": len(items),
-        "possible": marks.possible(items),
-        "ends_at": found.ends_at(member.extra_days),
-        "attempts": [(each, totals.get(each.pk)) for each in own],
+        "items": len(pools.typical(found, items)),
+        "possible": pools.possible(found, items),
+        "terms": terms,
+        "has_opened": terms.has_opened(timezone.now()),
+        "minutes": terms.time_limit and terms.time_limit // timedelta(minutes=1),
+        "shows_key": found.shows_key(terms),
+        "attempts": [(each, totals.get(each.pk), listing.counts(each)) for each in own],
         "counted": marks.counted(found, list(totals.values())) if totals else None,
         "under_way": any(not each.is_over for each in own),
-        "obstacle": attempts.obstacle(member, found, len(own)),
+        "obstacle": attempts.obstacle(member, found, terms, len(own)),
     }
-    return render(request, "quizzes/quiz.html", context)
+    return show(request, "quizzes/quiz.html", form, **context)
 
 
 @access.page(Role.STUDENT, "GET", "HEAD", "POST")
@@ -54,6 +64,6 @@ def attempt(request: HttpRequest, member: Membership, quiz: str, attempt: int) -
         "quiz": found.quiz,
         "paper": attempts.paper(member, found),
         "own": found.member_id == member.pk,
-        "ends_at": found.quiz.ends_at(found.member.extra_days),
+        "ends_at": found.ends_at,
     }
     return render(request, "quizzes/attempt.html", context)

@@ -3,48 +3,31 @@
 import hashlib
 import json
 from dataclasses import dataclass
-from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Self
-
-from pydantic import Field, model_validator
 
 import engine
 from courses.authoring import prose
-from courses.authoring.folder import Deadline, Folder, Opening, Points, Slug, Spec, Title
+from courses.authoring.folder import Folder, Points, Slug, Title
 from courses.enrolment import Course
+from courses.schedule.keys import ScheduleSpec
+from courses.schedule.models import Shift
 from engine.model import limits
 from engine.problems import as_text
 from grader.assignments import attachments
-from grader.assignments.models import Assignment, Category, Counts, Problem, Verdicts
+from grader.assignments.models import Assignment, Category, Problem, Verdicts
 
 PROVED_SEEDS = range(5)
-Percent = Annotated[Decimal, Field(ge=0, le=100, decimal_places=2)]
 
 
-class AssignmentSpec(Spec):
+class AssignmentSpec(ScheduleSpec):
     title: Title
     description: str = ""
     category: Slug | None = None
-    opens_at: Opening | None = None
-    due_at: Deadline | None = None
-    closes_at: Deadline | None = None
-    late_percent_per_day: Percent = Decimal(0)
-    late_percent_cap: Percent = Decimal(100)
-    max_attempts: Annotated[int, Field(ge=1, le=10_000)] | None = None
-    counts: Counts = Counts.BEST
     verdicts: Verdicts = Verdicts.AT_ONCE
     compare_in_preview: bool = True
     board: bool = False
     problems: dict[Slug, Points]
-
-    @model_validator(mode="after")
-    def _dates_are_in_order(self) -> Self:
-        dates = [date for date in (self.opens_at, self.due_at, self.closes_at) if date]
-        if dates != sorted(dates):
-            raise ValueError("opens_at, due_at and closes_at must come in that order")
-        return self
 
 
 @dataclass(frozen=True)
@@ -68,9 +51,12 @@ class Contents:
     assignments: dict[str, AssignmentSpec]
     problems: dict[str, ProblemFile]
 
+    def __len__(self) -> int:
+        return len(self.assignments)
 
-def read(folder: Folder, categories: set[str] | None) -> Contents:
-    """`categories` is None where course.toml is itself faulty, so that nothing is known of them."""
+
+def read(folder: Folder) -> Contents:
+    categories = folder.categories
     paths = folder.files("problems")
     problems = {slug: _proved_problem(folder, path) for slug, path in paths.items()}
     assignments = {}
@@ -178,3 +164,20 @@ def _add_version(problem: Problem, file: ProblemFile) -> list[str]:
     return [
         f"problems/{problem.slug}.toml is now version {number}. Results stay until you regrade."
     ]
+
+
+def copy(source: Course, target: Course, shift: Shift) -> None:
+    """Assignments with each problem's current version, unreleased. The categories come first."""
+    categories = {category.slug: category for category in target.categories.all()}
+    for assignment in source.assignments.filter(retired=False).select_related("category"):
+        problems = list(assignment.problems.filter(retired=False))
+        assignment.pk, assignment.course, assignment.released = None, target, False
+        assignment.category = assignment.category and categories[assignment.category.slug]
+        assignment.save(force_insert=True)
+        assignment.move(shift)
+        for problem in problems:
+            version = problem.versions.latest("number")
+            problem.pk, problem.course, problem.assignment = None, target, assignment
+            problem.save(force_insert=True)
+            version.pk, version.problem, version.number = None, problem, 1
+            version.save(force_insert=True)

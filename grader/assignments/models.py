@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from courses.editable import Editable
 from courses.enrolment import Course, Membership
-from courses.schedule.models import Decision
+from courses.schedule.models import Allowance, Scheduled
 
 
 class Category(Editable):
@@ -22,32 +22,19 @@ class Category(Editable):
         constraints = (models.UniqueConstraint(fields=["course", "slug"], name="one_category"),)
 
 
-class Counts(models.TextChoices):
-    BEST = "best", "The best attempt"
-    LATEST = "latest", "The latest attempt"
-
-
 class Verdicts(models.TextChoices):
     AT_ONCE = "at-once", "At once"
     ON_RELEASE = "on-release", "On release"
 
 
-class Assignment(Editable):
+class Assignment(Scheduled):
     course = models.ForeignKey(Course, models.CASCADE, related_name="assignments")
     slug = models.SlugField(max_length=80)
-    title = models.CharField(max_length=200)
     description = models.TextField(blank=True)
     position = models.PositiveIntegerField(default=0)
     category = models.ForeignKey(Category, models.SET_NULL, null=True, blank=True)
     retired = models.BooleanField(default=False)  # gone from the folder; its work is kept
 
-    opens_at = models.DateTimeField(null=True, blank=True)
-    due_at = models.DateTimeField(null=True, blank=True)
-    closes_at = models.DateTimeField(null=True, blank=True)
-    late_percent_per_day = models.DecimalField(max_digits=5, decimal_places=2, default=Decimal(0))
-    late_percent_cap = models.DecimalField(max_digits=5, decimal_places=2, default=Decimal(100))
-    max_attempts = models.PositiveIntegerField(null=True, blank=True)  # for each problem
-    counts = models.CharField(max_length=16, choices=Counts, default=Counts.BEST)
     verdicts = models.CharField(max_length=16, choices=Verdicts, default=Verdicts.AT_ONCE)
     released = models.BooleanField(default=False)
     compare_in_preview = models.BooleanField(default=True)
@@ -107,8 +94,6 @@ class FileBlock(models.Model):
         constraints = (models.UniqueConstraint(fields=["digest", "number"], name="one_block"),)
 
 
-class Extension(Decision):
+class Extension(Allowance):
     member = models.ForeignKey(Membership, models.CASCADE, related_name="extensions")
     assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="extensions")
-    until = models.DateTimeField(null=True)
-    extra_attempts = models.PositiveSmallIntegerField(default=0)

@@ -6,9 +6,10 @@ from functools import cached_property
 
 from courses.wording import points
 from grader.grades import states
+from grader.grades.marked import MarkGrade
 from grader.grades.records import Scheme
 from grader.grades.scoring import ZERO, AssignmentGrade, ProblemGrade
-from grader.grades.standing import MarkGrade, Standing
+from grader.grades.standing import Standing
 
 Grade = ProblemGrade | AssignmentGrade | MarkGrade
 

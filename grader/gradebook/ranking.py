@@ -16,7 +16,6 @@ from django.utils import timezone
 from courses.enrolment import Membership
 from courses.errors import Refused
 from grader.assignments.models import Extension
-from grader.assignments.terms import shift
 from grader.gradebook.columns import columns, value
 from grader.grades.models import MarkRuling, Ruling
 from grader.grades.records import Scheme
@@ -66,13 +65,14 @@ def _numbers(scheme: Scheme, members: list[Membership]) -> dict[int, Numbers]:
         for member, own in standings(scheme, changed):
             cells = [own.total, *(value(column.of(own)) for column in shown)]
             values = [float(cell) if isinstance(cell, Decimal) else None for cell in cells]
-            known[member.pk] = Numbers(bases[member.pk], _next_deadline(member, own), values)
+            known[member.pk] = Numbers(bases[member.pk], _next_deadline(own), values)
         cache.set(name, (policy, known), KEPT.total_seconds())
     return known
 
 
 def _policy(scheme: Scheme) -> str:
     rows: list[Model] = [scheme.course, *scheme.categories, *scheme.assignments, *scheme.problems]
+    rows += [marks.work for marks in scheme.marks if marks.work]
     fields = [[getattr(row, field.attname) for field in row._meta.fields] for row in rows]
     return repr((fields, [(m.key, m.category, m.possible, m.due_at) for m in scheme.marks]))
 
@@ -90,12 +90,15 @@ def _bases(scheme: Scheme, members: list[Membership]) -> dict[int, str]:
     parts: list[Mapping[int, object]] = [
         {row[0]: row[1:] for row in summary} for summary in summaries
     ]
-    parts += [marks.earned for marks in scheme.marks]
-    return {m.pk: repr([m.extra_days, *(part.get(m.pk) for part in parts)]) for m in members}
+
+    def basis(member: Membership) -> str:
+        own = [part.get(member.pk) for part in parts] + [m.basis(member.pk) for m in scheme.marks]
+        return repr([member.extra_days, member.time_factor, member.section, *own])
+
+    return {member.pk: basis(member) for member in members}
 
 
-def _next_deadline(member: Membership, own: Standing) -> datetime:
-    extra, zone = timedelta(days=member.extra_days), own.scheme.course.zone
+def _next_deadline(own: Standing) -> datetime:
     deadlines = [each.terms.deadline for each in own.assignments.values()]
-    deadlines += [shift(m.due_at, extra, zone) for m in own.scheme.marks if m.due_at]
+    deadlines += [each.terms.deadline for each in own.marks.values()]
     return min((at for at in deadlines if at and at >= own.now), default=own.now + KEPT)

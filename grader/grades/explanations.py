@@ -3,12 +3,13 @@
 from decimal import Decimal
 from typing import TYPE_CHECKING
 
+from courses.schedule.models import Counts, Scheduled
 from courses.wording import points
 from engine.language.text import counted
-from grader.assignments.models import Counts
 from grader.grades import states
 
 if TYPE_CHECKING:
+    from grader.grades.marked import MarkGrade
     from grader.grades.records import Attempt
     from grader.grades.scoring import ProblemGrade
 
@@ -31,12 +32,21 @@ def of_problem(grade: "ProblemGrade") -> list[str]:
         return [f"{how}: it counts neither for nor against the total."]
     lines = []
     if grade.counted or grade.overridden:
-        lines = [_earned(grade), *_lateness(grade)]
+        lines = [_earned(grade), *_lateness(grade, grade.problem.assignment)]
     if grade.unsettled:
         news = UNSETTLED.get(grade.unsettled.outcome, "is being checked")
         number = _number(grade, grade.unsettled)
         lines.append(f"Submission {number} {news}. Until then this is left out of the total.")
     return lines
+
+
+def of_mark(grade: "MarkGrade") -> str:
+    if grade.ruling and (grade.overridden or grade.ruling.excused):
+        did = "Excused" if grade.ruling.excused else "Set by staff"
+        return f"{did}. Reason: {grade.ruling.reason}"
+    if grade.state == states.REVIEW:
+        return "Staff have yet to mark it. Until then it is left out of the total."
+    return " ".join(_lateness(grade, grade.marks.work)) if grade.marks.work else ""
 
 
 def _dismissed(grade: "ProblemGrade") -> list[str]:
@@ -62,7 +72,7 @@ def _earned(grade: "ProblemGrade") -> str:
     return f"{name} was {grade.counted.outcome}: {earned}."
 
 
-def _lateness(grade: "ProblemGrade") -> list[str]:
+def _lateness(grade: "ProblemGrade | MarkGrade", work: Scheduled) -> list[str]:
     if not (grade.days_late and grade.earned):
         return []
     late = f"It came {counted(grade.days_late, 'day')} late"
@@ -74,7 +84,7 @@ def _lateness(grade: "ProblemGrade") -> list[str]:
         late += f", {'partly ' if charged else ''}{cover}"
     if not grade.percent:
         return [f"{late}, with no penalty."]
-    per_day = grade.problem.assignment.late_percent_per_day
+    per_day = work.late_percent_per_day
     rate = f"{counted(charged, 'day')} × {points(per_day)}% = {points(charged * per_day)}%"
     if grade.percent < charged * per_day:
         rate += f", capped at {points(grade.percent)}%"

@@ -24,11 +24,12 @@ class Ruling(Decision):
 
 
 class MarkRuling(Decision):
-    """What staff have decided about one student's grade in a quiz or in a lecture's polls."""
+    """What staff have decided about one student's grade in a column of marks, such as a quiz."""
 
     member = models.ForeignKey(Membership, models.CASCADE, related_name="mark_rulings")
     key = models.CharField(max_length=120)  # of the column, such as "quiz:history"
     points = models.DecimalField(max_digits=7, decimal_places=2, null=True)
+    waived = models.BooleanField(default=False)
     excused = models.BooleanField(default=False)
 
 

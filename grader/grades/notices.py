@@ -17,9 +17,10 @@ from courses.errors import Conflict
 from courses.wording import points
 from grader.assignments.models import Category
 from grader.grades import states
+from grader.grades.marked import MarkGrade
 from grader.grades.models import Seen
 from grader.grades.scoring import ProblemGrade
-from grader.grades.standing import MarkGrade, Standing, standing
+from grader.grades.standing import Standing, standing
 
 WEIGHTS = "weights"
 SELF_PACED = "polls:"  # these marks rise with each poll that a student takes, which is no news

@@ -13,10 +13,9 @@ from django.db.models.functions import Cast, Round
 
 from courses.enrolment import Course, Membership
 from courses.marks import Marks
-from courses.polls import marks as polls
-from courses.quizzes import marks as quizzes
+from courses.schedule.terms import Terms
+from grader.activities import ACTIVITIES
 from grader.assignments.models import Assignment, Category, Extension, Problem
-from grader.assignments.terms import Terms, extend
 from grader.grades.models import MarkRuling, Ruling
 from grader.ledger import Submission
 from grader.queue.status import OUTCOME
@@ -37,12 +36,15 @@ class Attempt:
 class Record:
     """One person's work, in order of arrival, and what staff have decided about it."""
 
-    member_id: int
-    extra_days: int = 0
+    member: Membership
     attempts: dict[int, list[Attempt]] = field(default_factory=lambda: defaultdict(list))
     rulings: dict[int, Ruling] = field(default_factory=dict)  # by problem
     mark_rulings: dict[str, MarkRuling] = field(default_factory=dict)  # by key
     extensions: dict[int, Extension] = field(default_factory=dict)  # by assignment
+
+    @property
+    def member_id(self) -> int:
+        return self.member.pk
 
 
 @dataclass
@@ -57,7 +59,7 @@ class Scheme:
     @cached_property
     def by_deadline(self) -> list[tuple[Assignment, list[Problem], Terms]]:
         """The order in which grace days are spent, with the class's terms."""
-        found = [(a, ps, extend(a, self.course.zone)) for a, ps in self.assignments.items()]
+        found = [(a, ps, a.class_terms) for a, ps in self.assignments.items()]
         return sorted(found, key=lambda each: (each[0].due_at is None, each[0].due_at or 0))
 
     @cached_property
@@ -66,7 +68,7 @@ class Scheme:
 
 
 def scheme(course: Course, member: Membership | None = None, *, marks: bool = True) -> Scheme:
-    """With `member`, only that person's marks in polls and quizzes are read."""
+    """With `member`, only that person's marks are read."""
     worked = Exists(Submission.objects.filter(problem=OuterRef("pk")))
     ruled = Exists(Ruling.objects.filter(problem=OuterRef("pk")))
     problems = (
@@ -77,12 +79,14 @@ def scheme(course: Course, member: Membership | None = None, *, marks: bool = Tr
     assignments: dict[Assignment, list[Problem]] = {}
     for problem in problems:
         assignments.setdefault(problem.assignment, []).append(problem)
-    columns = [*quizzes.marks(course, member), *polls.marks(course, member)] if marks else []
+    columns = (
+        [column for each in ACTIVITIES for column in each.marks(course, member)] if marks else []
+    )
     return Scheme(course, list(course.categories.all()), assignments, columns)
 
 
 def records(course: Course, members: Iterable[Membership]) -> dict[int, Record]:
-    found = {member.pk: Record(member.pk, member.extra_days) for member in members}
+    found = {member.pk: Record(member) for member in members}
     theirs = Q(member__in=list(found)) if len(found) <= FEW else Q(member__course=course)
     # A class's work is quicker to read by problem, since it lies on disk in order of arrival.
     work = theirs if len(found) <= FEW else Q(problem__course=course)

@@ -6,8 +6,9 @@ from datetime import datetime
 from decimal import ROUND_HALF_UP, Decimal
 from zoneinfo import ZoneInfo
 
-from grader.assignments.models import Assignment, Counts, Problem
-from grader.assignments.terms import Terms, days_late
+from courses.schedule.models import Counts
+from courses.schedule.terms import Terms, days_late
+from grader.assignments.models import Assignment, Problem
 from grader.grades import explanations, states
 from grader.grades.models import Ruling
 from grader.grades.records import Attempt, Record
@@ -171,10 +172,7 @@ class Work:
             grade.unsettled = None
 
     def _percent(self, days: int, ruling: Ruling | None) -> Decimal:
-        if days <= 0 or (ruling and ruling.waived):
-            return ZERO
-        per_day, cap = self.assignment.late_percent_per_day, self.assignment.late_percent_cap
-        return min(days * per_day, cap, Decimal(100))
+        return ZERO if ruling and ruling.waived else self.assignment.late_percent(days)
 
 
 def _so_far(grades: list[ProblemGrade]) -> Decimal:

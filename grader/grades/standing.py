@@ -2,43 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from decimal import Decimal
 from functools import cached_property
 
 from django.utils import timezone
 
 from courses.enrolment import Membership
-from courses.marks import Marks
-from grader.assignments.terms import extend, shift
-from grader.grades import records, states, totals
-from grader.grades.models import MarkRuling
+from grader.grades import marked, records, states, totals
+from grader.grades.marked import MarkGrade
 from grader.grades.records import Record, Scheme
-from grader.grades.scoring import ZERO, AssignmentGrade, ProblemGrade, Work, rounded
-
-
-@dataclass(slots=True)
-class MarkGrade:
-    """The grade in a quiz or poll."""
-
-    title: str
-    url: str
-    category: str
-    possible: Decimal
-    state: str
-    points: Decimal | None
-    ruling: MarkRuling | None = None
-
-    @property
-    def overridden(self) -> bool:
-        return self.ruling is not None and self.ruling.points is not None
-
-    @property
-    def explanation(self) -> str:
-        if self.ruling is None or not (self.overridden or self.ruling.excused):
-            return ""
-        did = "Excused" if self.ruling.excused else "Set by staff"
-        return f"{did}. Reason: {self.ruling.reason}"
+from grader.grades.scoring import ZERO, AssignmentGrade, ProblemGrade, Work
 
 
 @dataclass
@@ -113,39 +87,20 @@ def derive(scheme: Scheme, record: Record, now: datetime, *, unreleased: bool) -
     zone, grace_left = scheme.course.zone, scheme.course.grace_days
     graded = {}
     for assignment, problems, terms in scheme.by_deadline:
-        if record.extra_days or assignment.id in record.extensions:
-            granted = record.extensions.get(assignment.id)
-            terms = extend(assignment, zone, record.extra_days, granted)
+        if record.member.extra_days or assignment.id in record.extensions:
+            terms = assignment.terms_with(record.member, record.extensions.get(assignment.id))
         each = Work(assignment, problems, terms, record).grade(zone, grace_left, now)
         grace_left -= each.grace_days
         if not (unreleased or assignment.shows_verdicts):
             each.problems = [ProblemGrade(record.member_id, p, states.HIDDEN) for p in problems]
         graded[assignment.id] = each
-    # A standing extension moves the deadlines of quizzes too.
-    own_now = shift(now, timedelta(days=-record.extra_days), zone)
     return Standing(
         scheme,
         {assignment.id: graded[assignment.id] for assignment in scheme.assignments},
-        {marks.key: _mark(marks, record, own_now, unreleased) for marks in scheme.marks},
+        {marks.key: marked.grade(marks, record, zone, now, unreleased) for marks in scheme.marks},
         grace_left,
         now,
     )
-
-
-def _mark(marks: Marks, record: Record, now: datetime, unreleased: bool) -> MarkGrade:
-    points: Decimal | None
-    ruling = record.mark_rulings.get(marks.key)
-    if not (unreleased or marks.released):
-        state, points, ruling = states.HIDDEN, None, None
-    elif ruling and ruling.excused:
-        state, points = states.EXCUSED, None
-    elif ruling and ruling.points is not None:
-        state, points = states.GRADED, rounded(min(ruling.points, marks.possible))
-    elif record.member_id in marks.earned:
-        state, points = states.GRADED, rounded(marks.earned[record.member_id])
-    else:
-        state, points = states.MISSING if marks.due_at and marks.due_at < now else states.OPEN, ZERO
-    return MarkGrade(marks.title, marks.url, marks.category, marks.possible, state, points, ruling)
 
 
 def standing(member: Membership, *, unreleased: bool = False, marks: bool = True) -> Standing:

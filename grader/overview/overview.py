@@ -7,12 +7,15 @@ from decimal import Decimal
 from django.db.models import Prefetch
 from django.utils import timezone
 
+from courses.activity import Listed
 from courses.enrolment import Membership
-from courses.quizzes import listing
-from grader.assignments.models import Assignment, Counts, Problem
-from grader.assignments.terms import Terms, days_late, terms
+from courses.schedule.models import Counts
+from courses.schedule.terms import Terms, days_late
+from grader.activities import ACTIVITIES
+from grader.assignments.models import Assignment, Problem
 from grader.grades import states
-from grader.grades.standing import MarkGrade, Standing
+from grader.grades.marked import MarkGrade
+from grader.grades.standing import Standing
 from grader.submissions import display, submissions
 
 NOT_STARTED = ("quiet", "Not started")
@@ -48,8 +51,8 @@ class AssignmentRow:
 
 
 @dataclass(frozen=True)
-class QuizRow:
-    entry: listing.Entry
+class ListedRow:
+    entry: Listed
     grade: MarkGrade | None  # once there is one, and it is released
 
 
@@ -60,21 +63,25 @@ class Due:
     url: str
 
 
-def quizzes(member: Membership, grades: Standing) -> list[QuizRow]:
+def listed(member: Membership, grades: Standing) -> dict[str, list[ListedRow]]:
+    """What each activity lists for this member, by its name."""
     graded = {mark.url: mark for mark in grades.marks.values() if mark.state == states.GRADED}
-    return [QuizRow(entry, graded.get(entry.url)) for entry in listing.for_member(member)]
+    return {
+        activity.name: [ListedRow(entry, graded.get(entry.url)) for entry in entries]
+        for activity in ACTIVITIES
+        if (entries := activity.listed(member))
+    }
 
 
-def next_due(assignments: list[AssignmentRow], quizzes: list[QuizRow]) -> Due | None:
+def next_due(assignments: list[AssignmentRow], others: dict[str, list[ListedRow]]) -> Due | None:
     """The first deadline still to come among unfinished work."""
     unfinished = [
         (row.terms.deadline, row.assignment.title, f"#assignment-{row.assignment.slug}")
         for row in assignments
         if row.done < len(row.problems)
     ]
-    unfinished += [
-        (q.entry.due_at, q.entry.title, q.entry.url) for q in quizzes if not q.entry.done
-    ]
+    entries = [row.entry for rows in others.values() for row in rows]
+    unfinished += [(each.due_at, each.title, each.url) for each in entries if not each.done]
     now = timezone.now()
     return min(
         (Due(at, title, url) for at, title, url in unfinished if at and at > now), default=None
@@ -87,7 +94,11 @@ def overview(member: Membership, grades: Standing) -> list[AssignmentRow]:
     problems = Prefetch("problems", Problem.objects.filter(retired=False))
     rows = []
     for assignment in member.course.assignments.filter(retired=False).prefetch_related(problems):
-        own = terms(member, assignment)
+        own = (
+            graded.terms
+            if (graded := grades.assignments.get(assignment.pk))
+            else assignment.terms(member)
+        )
         is_open = member.is_staff or own.has_opened(now)
         listed = [
             ProblemRow(

@@ -12,12 +12,12 @@ from grader.overview import overview
 @access.page()
 def home(request: HttpRequest, member: Membership) -> HttpResponse:
     grades = standing(member)
-    rows, quizzes = overview.overview(member, grades), overview.quizzes(member, grades)
+    rows, others = overview.overview(member, grades), overview.listed(member, grades)
     context = {
         "rows": rows,
         "standing": grades,
-        "next_due": overview.next_due(rows, quizzes),
-        "quizzes": quizzes,
+        "next_due": overview.next_due(rows, others),
+        "others": others,
         "has_begun": any(each.started for row in rows for each in row.problems),
         "open_polls": live.open_polls(member.course),
     }

@@ -29,6 +29,7 @@ ENTRY = (
     "section",
     "nickname",
     "extra_days",
+    "time_factor",
     "dropped",
 )
 

@@ -7,11 +7,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from courses.api import CourseView, validated
-from courses.enrolment import Membership, Role
-from grader.assignments import terms, visibility
-from grader.assignments.models import Assignment
+from courses.enrolment import Role
+from courses.schedule import decisions, extensions
+from courses.schedule.models import Scheduled
+from grader.assignments import visibility
 from grader.gradebook import students
-from grader.review import extensions, inbox, log, marks, requests, rulings
+from grader.review import inbox, log, marks, requests, rulings
 from grader.review import serializers as shapes
 from grader.review.models import RegradeRequest
 from grader.submissions import submissions
@@ -70,24 +71,45 @@ class Extension(CourseView):
     role, write_role = Role.ASSISTANT, Role.INSTRUCTOR
 
     @extend_schema(responses=shapes.ExtendedTermsSerializer)
-    def get(self, request: Request, course: str, student: int, assignment: str) -> Response:
-        """The dates and limit that apply to this student."""
-        found = self._find(student, assignment)
-        revision = rulings.revision_of(terms.extension(*found))
-        own = asdict(terms.terms(*found)) | {"revision": revision}
+    def get(self, request: Request, course: str, student: int, **route: str) -> Response:
+        """The dates and limits that apply to this student."""
+        found = students.get(self.member.course, student)
+        work = self.work()
+        own = asdict(work.terms(found)) | {"revision": decisions.revision_of(work.extension(found))}
         return Response(shapes.ExtendedTermsSerializer(own).data)
 
     @extend_schema(request=shapes.ExtensionSerializer, responses=shapes.ExtendedTermsSerializer)
-    def put(self, request: Request, course: str, student: int, assignment: str) -> Response:
-        """Replace the extension. With no days, date or attempts, this removes it."""
-        found, extended = self._find(student, assignment)
-        given = validated(shapes.ExtensionSerializer, request.data)
-        extensions.grant(actor=self.member, student=found, assignment=extended, **given)
-        return self.get(request, course, student, assignment)
+    def put(self, request: Request, course: str, student: int, **route: str) -> Response:
+        """Replace the extension. With no days, date, attempts or minutes, this removes it."""
+        found = students.get(self.member.course, student)
+        work, given = self.work(), validated(shapes.ExtensionSerializer, request.data)
+        extensions.grant(actor=self.member, student=found, work=work, **given)
+        return self.get(request, course, student)
 
-    def _find(self, student: int, assignment: str) -> tuple[Membership, Assignment]:
-        course = self.member.course
-        return students.get(course, student), get_object_or_404(course.assignments, slug=assignment)
+    def work(self) -> Scheduled:
+        return get_object_or_404(self.member.course.assignments, slug=self.kwargs["assignment"])
+
+
+class QuizExtension(Extension):
+    def work(self) -> Scheduled:
+        return get_object_or_404(self.member.course.quizzes, slug=self.kwargs["quiz"])
+
+
+class TimeFactor(CourseView):
+    role, write_role = Role.ASSISTANT, Role.INSTRUCTOR
+
+    @extend_schema(responses=shapes.TimeFactorSerializer)
+    def get(self, request: Request, course: str, student: int) -> Response:
+        """By how much every time limit of this student is multiplied."""
+        factor = students.get(self.member.course, student).time_factor
+        return Response(shapes.TimeFactorSerializer({"factor": factor}).data)
+
+    @extend_schema(request=shapes.TimeFactorSerializer, responses=shapes.TimeFactorSerializer)
+    def put(self, request: Request, course: str, student: int) -> Response:
+        found = students.get(self.member.course, student)
+        given = validated(shapes.TimeFactorSerializer, request.data)
+        extensions.grant_time(actor=self.member, student=found, **given)
+        return self.get(request, course, student)
 
 
 class StandingExtension(CourseView):

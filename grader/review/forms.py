@@ -3,10 +3,13 @@ from typing import Any
 from django import forms
 
 from courses.errors import Refused
+from courses.schedule import decisions, extensions
+from courses.schedule.models import Allowance, Scheduled
 from courses.wording import points
 from grader.grades import states
+from grader.grades.marked import MarkGrade
 from grader.grades.scoring import ProblemGrade
-from grader.review import extensions, rulings
+from grader.review import rulings
 from grader.review.requests import MAX_TEXT
 
 
@@ -19,7 +22,7 @@ class Form(forms.Form):
         field = self.fields.get(error.field)
         self.add_error(error.field if field and not field.widget.is_hidden else None, error.message)
 
-    def rebase(self, name: str, value: int) -> None:
+    def rebase(self, name: str, value: object) -> None:
         """After a conflict, keep what was typed, and let a second Save go through."""
         self.data = {**dict(self.data.items()), self.add_prefix(name): str(value)}
 
@@ -51,7 +54,7 @@ class RulingForm(Form):
         """`asked` is the student's open request about this grade, if there is one."""
         ruling = grade.ruling
         initial: dict[str, Any] = {
-            "revision": rulings.revision_of(ruling),
+            "revision": decisions.revision_of(ruling),
             "request": asked,
             "last": rulings.last_attempt(grade),
             "attempt": rulings.likely_attempt(grade),
@@ -120,8 +123,18 @@ class MarkForm(Form):
         decimal_places=2,
         required=False,
     )
+    waived = forms.BooleanField(label="Waive the late penalty", required=False)
     excused = forms.BooleanField(label="Excuse it", required=False)
     reason = forms.CharField(help_text="The student sees it.", max_length=MAX_TEXT)
+
+    def __init__(self, grade: MarkGrade, data: Any = None) -> None:
+        initial: dict[str, Any] = {"revision": decisions.revision_of(ruling := grade.ruling)}
+        if ruling:
+            initial |= {"points": points(ruling.points), "excused": ruling.excused}
+            initial["waived"] = ruling.waived
+        super().__init__(data, initial=initial)
+        if not grade.days_late:
+            self.fields["waived"].widget = forms.HiddenInput()
 
 
 class ExtensionForm(Form):
@@ -136,12 +149,47 @@ class ExtensionForm(Form):
         required=False,
     )
     extra_attempts = forms.IntegerField(
-        help_text="For each problem.",
         min_value=0,
         max_value=extensions.MAX_ATTEMPTS,
         required=False,
     )
+    extra_minutes = forms.IntegerField(
+        help_text="On the time limit.",
+        min_value=0,
+        max_value=extensions.MAX_MINUTES,
+        required=False,
+    )
     reason = forms.CharField(label="Reason for the extension", max_length=MAX_TEXT)
+
+    def __init__(self, work: Scheduled, granted: Allowance | None, data: Any = None) -> None:
+        initial = {"revision": decisions.revision_of(granted)}
+        for name in ("until", "extra_attempts", "extra_minutes") if granted else ():
+            initial[name] = getattr(granted, name) or None
+        super().__init__(data, initial=initial)
+        self.work = work
+        if not work.is_timed:
+            del self.fields["extra_minutes"]
+
+    def extension(self) -> dict[str, Any]:
+        """The arguments of `extensions.grant`."""
+        given = {name: value for name, value in self.cleaned_data.items() if value is not None}
+        # The date on show is that of the extension which the days are to replace.
+        if given.get("days") and given.get("until") == self.initial.get("until"):
+            given.pop("until", None)
+        return given | {"work": self.work}
+
+
+class TimeFactorForm(Form):
+    prefix = "time"
+    was = forms.DecimalField(widget=forms.HiddenInput, max_digits=4, decimal_places=2)
+    factor = forms.DecimalField(
+        label="Multiply every time limit by",
+        help_text="1.5 turns 60 minutes into 90.",
+        min_value=1,
+        max_value=extensions.MAX_FACTOR,
+        decimal_places=2,
+    )
+    reason = forms.CharField(label="Reason for the extra time", max_length=MAX_TEXT)
 
 
 class StandingExtensionForm(Form):

@@ -1,4 +1,4 @@
-"""Overriding or excusing one student's grade in a quiz or in a lecture's polls."""
+"""Overriding or excusing one student's grade in a column of marks, such as a quiz."""
 
 from decimal import Decimal
 
@@ -7,8 +7,10 @@ from django.http import Http404
 
 from courses import audit
 from courses.enrolment import Membership
+from courses.schedule import decisions
+from grader.grades.marked import MarkGrade
 from grader.grades.models import MarkRuling
-from grader.grades.standing import MarkGrade, standing
+from grader.grades.standing import standing
 from grader.review import rulings
 
 
@@ -29,6 +31,7 @@ def rule(
     reason: str,
     points: Decimal | None,
     excused: bool,
+    waived: bool | None = None,
 ) -> bool:
     """Replace the decision. With no points and no excuse, the student's own score counts again.
 
@@ -36,11 +39,12 @@ def rule(
     """
     Membership.objects.select_for_update(no_key=True).get(pk=student.pk)
     grade = grade_of(student, key)
-    rulings.check_revision(grade.ruling, revision)
+    decisions.check_revision(grade.ruling, revision)
     old = grade.ruling or MarkRuling()
     new = MarkRuling(
         member=student, key=key, actor=actor, reason=reason, points=points, excused=excused
     )
+    new.waived = old.waived if waived is None else waived
     rulings.check_points(old, new, grade.possible)
     if said := list(rulings.awards(old, new)) or list(rulings.corrections(old, new)):
         new.save()

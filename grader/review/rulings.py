@@ -9,11 +9,12 @@ from django.db import transaction
 
 from courses import audit
 from courses.enrolment import Membership
-from courses.errors import Conflict, Refused
-from courses.wording import points, when
+from courses.errors import Refused
+from courses.schedule.decisions import check_revision, revision_of
+from courses.wording import points
 from grader.assignments.models import Problem
 from grader.grades import states
-from grader.grades.models import Decision, MarkRuling, Ruling
+from grader.grades.models import MarkRuling, Ruling
 from grader.grades.scoring import ProblemGrade
 from grader.grades.standing import standing
 
@@ -112,21 +113,6 @@ def last_attempt(grade: ProblemGrade) -> int | None:
     return max((attempt.id for attempt in checked), default=None)
 
 
-def revision_of(decision: Decision | None) -> int:
-    return decision.pk if decision else 0
-
-
-def check_revision(latest: Decision | None, revision: int) -> None:
-    if revision_of(latest) == revision:
-        return
-    who = latest.actor.label if latest and latest.actor else "Someone"
-    at = f" at {when(latest.created_at)}" if latest else ""
-    raise Conflict(
-        f"{who} changed this{at}, so nothing was saved. Look at it as it is now, then save again.",
-        field="revision",
-    )
-
-
 def check_points(old: Ruling | MarkRuling, new: Ruling | MarkRuling, possible: Decimal) -> None:
     if new.points not in (None, old.points) and not 0 <= (new.points or 0) <= possible:
         raise Refused(f"Give between 0 and {points(possible)} points.", field="points")
@@ -143,11 +129,13 @@ def _check(new: Ruling, old: Ruling, grade: ProblemGrade) -> None:
 
 
 def awards(old: Ruling | MarkRuling, new: Ruling | MarkRuling) -> Iterator[str]:
-    """For the log: how the override and the excuse have changed."""
+    """For the log: how the override, the waiver and the excuse have changed."""
     if new.points != old.points:
         was = "" if old.points is None else f" (it was {points(old.points)})"
         did = "removed the override" if new.points is None else f"awarded {points(new.points)}"
         yield did + was
+    if new.waived != old.waived:
+        yield f"{'waived' if new.waived else 'restored'} the late penalty"
     if new.excused != old.excused:
         yield "excused" if new.excused else "no longer excused"
 
@@ -169,7 +157,5 @@ def _differences(old: Ruling, new: Ruling) -> Iterator[str]:
         yield "moved the override to another submission"
     elif new.points == old.points and new.reviewed_id != old.reviewed_id:
         yield f"marked the submissions as {'' if new.reviewed_id else 'not '}reviewed"
-    if new.waived != old.waived:
-        yield f"{'waived' if new.waived else 'restored'} the late penalty"
     if new.comment != old.comment:
         yield "commented" if new.comment else "removed the comment"

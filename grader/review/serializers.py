@@ -2,11 +2,12 @@ from typing import Any
 
 from rest_framework import serializers
 
+from courses.schedule import decisions, extensions
 from courses.times import LocalTime
 from grader.gradebook.api import StudentSerializer
 from grader.grades.api import MarkGradeSerializer, ProblemGradeSerializer, number
 from grader.grades.scoring import ProblemGrade
-from grader.review import extensions, inbox, rulings
+from grader.review import inbox
 from grader.review.requests import MAX_TEXT
 
 REVISION = "As you last read it; 0 if nothing had been decided. Another value answers 409."
@@ -25,7 +26,7 @@ class CellSerializer(ProblemGradeSerializer):
     attempts = AttemptSerializer(many=True)
 
     def get_revision(self, grade: ProblemGrade) -> int:
-        return rulings.revision_of(grade.ruling)
+        return decisions.revision_of(grade.ruling)
 
 
 class RulingSerializer(serializers.Serializer[Any]):
@@ -61,6 +62,7 @@ class MarkRulingSerializer(serializers.Serializer[Any]):
     reason = serializers.CharField(max_length=MAX_TEXT)
     points = serializers.DecimalField(max_digits=7, decimal_places=2, default=None, allow_null=True)
     excused = serializers.BooleanField(default=False)
+    waived = serializers.BooleanField(default=None, allow_null=True, help_text="The late penalty.")
 
 
 class ExtensionSerializer(serializers.Serializer[Any]):
@@ -71,6 +73,9 @@ class ExtensionSerializer(serializers.Serializer[Any]):
     extra_attempts = serializers.IntegerField(
         default=0, min_value=0, max_value=extensions.MAX_ATTEMPTS
     )
+    extra_minutes = serializers.IntegerField(
+        default=0, min_value=0, max_value=extensions.MAX_MINUTES
+    )
 
 
 class ExtendedTermsSerializer(serializers.Serializer[Any]):
@@ -78,6 +83,19 @@ class ExtendedTermsSerializer(serializers.Serializer[Any]):
     due_at = serializers.DateTimeField(allow_null=True)
     closes_at = serializers.DateTimeField(allow_null=True)
     max_attempts = serializers.IntegerField(allow_null=True)
+    time_limit = serializers.DurationField(allow_null=True)
+
+
+class TimeFactorSerializer(serializers.Serializer[Any]):
+    factor = serializers.DecimalField(4, 2, min_value=1, max_value=extensions.MAX_FACTOR)
+    was = serializers.DecimalField(
+        4,
+        2,
+        default=1,
+        write_only=True,
+        help_text="As you last read it. Another value answers 409.",
+    )
+    reason = serializers.CharField(max_length=MAX_TEXT, write_only=True)
 
 
 class StandingExtensionSerializer(serializers.Serializer[Any]):

@@ -32,6 +32,12 @@ api = [
         endpoints.StandingExtension.as_view(),
         name="standing-extension",
     ),
+    path(
+        f"{STUDENT}quiz-extensions/<slug:quiz>/",
+        endpoints.QuizExtension.as_view(),
+        name="quiz-extension",
+    ),
+    path(f"{STUDENT}time-factor/", endpoints.TimeFactor.as_view(), name="time-factor"),
     path(f"{COURSE}log/", endpoints.Log.as_view(), name="log"),
     path(f"{COURSE}inbox/", endpoints.Inbox.as_view(), name="inbox"),
     path(RETRY, endpoints.Retry.as_view(), name="retry"),

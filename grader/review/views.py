@@ -13,53 +13,65 @@ from django.utils.http import urlencode
 from courses import access
 from courses.enrolment import Membership, Role
 from courses.errors import Conflict, Refused
+from courses.schedule import decisions, extensions
 from courses.wording import points
-from grader.assignments import terms, visibility
+from grader.assignments import visibility
 from grader.assignments.models import Problem
 from grader.gradebook import students
 from grader.grades import views
 from grader.grades.scoring import ProblemGrade
 from grader.grades.standing import standing
-from grader.review import extensions, marks, requests, rulings
-from grader.review.forms import ExtensionForm, Form, MarkForm, RulingForm, StandingExtensionForm
+from grader.review import marks, requests, rulings
+from grader.review.forms import (
+    ExtensionForm,
+    Form,
+    MarkForm,
+    RulingForm,
+    StandingExtensionForm,
+    TimeFactorForm,
+)
 from grader.submissions import display, submissions
 
 
 @access.page(Role.ASSISTANT, "GET", "POST")
 def student_grades(request: HttpRequest, member: Membership, student: int) -> HttpResponse:
     found = students.get(member.course, student)
-    form = StandingExtensionForm(initial={"was": found.extra_days, "days": found.extra_days})
-    status = 200
+    days = StandingExtensionForm(initial={"was": found.extra_days, "days": found.extra_days})
+    factor = points(found.time_factor)
+    time, status = TimeFactorForm(initial={"was": factor, "factor": factor}), 200
     if request.method == "POST":
         _only_instructors(member)
-        form, status = StandingExtensionForm(request.POST), 400
+        form: Form
+        if timing := "time" in request.POST:
+            form = time = TimeFactorForm(request.POST)
+        else:
+            form = days = StandingExtensionForm(request.POST)
+        status, grant = 400, extensions.grant_time if timing else extensions.grant_standing
         try:
             if form.is_valid():
-                extensions.grant_standing(actor=member, student=found, **form.cleaned_data)
+                grant(actor=member, student=found, **form.cleaned_data)
                 messages.success(request, "The standing extension is saved.")
                 return redirect(request.path)
         except Conflict as error:
-            status = _refuse(form, error, found.extra_days)
-    context = views.context(found, standing(found, unreleased=True)) | {"form": form}
+            status = _refuse(form, error, found.time_factor if timing else found.extra_days)
+    context = views.context(found, standing(found, unreleased=True)) | {"form": days, "time": time}
     return render(request, "review/student.html", context, status=status)
 
 
 @access.page(Role.ASSISTANT, "GET", "POST")
 def review(request: HttpRequest, member: Membership, student: int, problem: str) -> HttpResponse:
     found, posed = students.get(member.course, student), visibility.problem(member, problem)
-    grade, granted = rulings.grade_of(found, posed), terms.extension(found, posed.assignment)
+    grade, granted = rulings.grade_of(found, posed), posed.assignment.extension(found)
     context = _neighbours(request, found, posed)
-    initial: dict[str, Any] = {"revision": rulings.revision_of(granted)}
-    if granted:
-        initial |= {"until": granted.until, "extra_attempts": granted.extra_attempts or None}
     asked = list(found.regrade_requests.filter(problem=posed))
     unanswered = next((each.pk for each in asked if not each.answered_at), None)
-    ruling, extension, status = RulingForm(grade, unanswered), ExtensionForm(initial=initial), 200
+    ruling, status = RulingForm(grade, unanswered), 200
+    extension = ExtensionForm(posed.assignment, granted)
     if request.method == "POST":
         form: Form
         if "extend" in request.POST:
             _only_instructors(member)
-            form = extension = ExtensionForm(request.POST, initial=initial)
+            form = extension = ExtensionForm(posed.assignment, granted, request.POST)
         else:
             form = ruling = RulingForm(grade, unanswered, request.POST)
         try:
@@ -72,13 +84,13 @@ def review(request: HttpRequest, member: Membership, student: int, problem: str)
             status = 400
         except Refused as error:
             status = _refuse(
-                form, error, rulings.revision_of(granted if form is extension else grade.ruling)
+                form, error, decisions.revision_of(granted if form is extension else grade.ruling)
             )
     context |= _attempts(request, member, found, grade) | {
         "student": found,
         "problem": posed,
         "grade": grade,
-        "terms": terms.terms(found, posed.assignment),
+        "terms": posed.assignment.terms(found),
         "asked": asked,
         "history": found.rulings.filter(problem=posed)
         .select_related("actor__user")
@@ -93,19 +105,30 @@ def review(request: HttpRequest, member: Membership, student: int, problem: str)
 def review_mark(request: HttpRequest, member: Membership, student: int, key: str) -> HttpResponse:
     found = students.get(member.course, student)
     grade = marks.grade_of(found, key)
-    revision, ruling = rulings.revision_of(grade.ruling), grade.ruling
-    decided = {"points": points(ruling.points), "excused": ruling.excused} if ruling else {}
-    form, status = MarkForm(initial={"revision": revision, **decided}), 200
+    work, revision = grade.marks.work, decisions.revision_of(grade.ruling)
+    granted = work and work.extension(found)
+    decision, extension = MarkForm(grade), work and ExtensionForm(work, granted)
+    status = 200
     if request.method == "POST":
-        form, status = MarkForm(request.POST), 400
+        form: Form
+        if work and "extend" in request.POST:
+            _only_instructors(member)
+            form = extension = ExtensionForm(work, granted, request.POST)
+            revision = decisions.revision_of(granted)
+        else:
+            form = decision = MarkForm(grade, request.POST)
         try:
             if form.is_valid():
-                saved = marks.rule(actor=member, student=found, key=key, **form.cleaned_data)
+                if saved := isinstance(form, ExtensionForm):
+                    extensions.grant(actor=member, student=found, **form.extension())
+                else:
+                    saved = marks.rule(actor=member, student=found, key=key, **form.cleaned_data)
                 _report(request, found, saved=saved)
                 return redirect(request.path)
+            status = 400
         except Refused as error:
             status = _refuse(form, error, revision)
-    context = {"student": found, "grade": grade, "form": form}
+    context = {"student": found, "grade": grade, "form": decision, "extension_form": extension}
     return render(request, "review/mark.html", context, status=status)
 
 
@@ -137,20 +160,12 @@ def _save(form: Form, actor: Membership, student: Membership, grade: ProblemGrad
             message = "A reason goes with a changed grade. To say something alone, use the comment."
             raise Refused(message, field="reason")
         return bool(saved or given["excuse_all"] or given.get("reply"))
-    # The date on show is that of the extension which the days are to replace.
-    replaced = given["days"] and given["until"] == form.initial.get("until")
-    extensions.grant(
-        **common,
-        assignment=problem.assignment,
-        revision=given["revision"],
-        days=given["days"],
-        until=None if replaced else given["until"],
-        extra_attempts=given["extra_attempts"] or 0,
-    )
+    assert isinstance(form, ExtensionForm)
+    extensions.grant(actor=actor, student=student, **form.extension())
     return True
 
 
-def _refuse(form: Form, error: Refused, current: int) -> int:
+def _refuse(form: Form, error: Refused, current: object) -> int:
     if isinstance(error, Conflict) and error.field != "reply":
         form.rebase(error.field, current)
     form.refuse(error)

@@ -2,17 +2,15 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
 
 from courses import audit
 from courses.editable import Editable, told
 from courses.enrolment import Course, Membership
 from courses.errors import Refused
-from courses.quizzes.models import Item
 from engine.language.text import excerpt
+from grader.activities import ACTIVITIES
 
 NEVER_IN_A_FOLDER = ("released", "released_at", "full_marks")
 
@@ -66,16 +64,8 @@ def _rows(course: Course) -> Iterator[tuple[Editable, str, str]]:
     yield course, "course", "The course"
     for category in course.categories.all():
         yield category, f"categories/{category.slug}", category.title
-    parts: dict[str, QuerySet[Any]] = {
-        "assignments": course.assignments.all(),
-        "problems": course.problems.all(),
-        "lectures": course.lectures.only("course", "slug", "title", "edited", "opens_at"),
-        "polls": course.polls.filter(ad_hoc=False),
-        "quizzes": course.quizzes.all(),
-    }
-    for part, rows in parts.items():
-        for row in rows.filter(retired=False):
-            yield row, f"{part}/{row.slug}", row.title
-    items = Item.objects.filter(quiz__course=course, quiz__retired=False, retired=False)
-    for item in items.select_related("quiz"):
-        yield item, f"quizzes/{item.quiz.slug}/{item.slug}", f"{item.quiz.title}, {item.slug}"
+    lectures = course.lectures.only("course", "slug", "title", "edited", "opens_at")
+    for lecture in lectures.filter(retired=False):
+        yield lecture, f"lectures/{lecture.slug}", lecture.title
+    for activity in ACTIVITIES:
+        yield from activity.loaded(course)

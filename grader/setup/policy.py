@@ -6,7 +6,6 @@ The public functions describe a change, which `courses.changes` previews and app
 from collections.abc import Mapping
 from decimal import Decimal
 from functools import partial
-from itertools import combinations
 from typing import Any
 
 from django.utils import timezone
@@ -17,10 +16,10 @@ from courses.changes.previews import Change
 from courses.editable import Editable, told
 from courses.enrolment import Course, Membership
 from courses.errors import Refused
-from courses.polls import marks as polls
+from courses.schedule.terms import DATES, check_order
+from grader.activities import ACTIVITIES
 from grader.assignments.models import Assignment, Category
 
-DATES = ("opens_at", "due_at", "closes_at")
 COURSE = ("title", "time_zone", "grace_days")
 CATEGORY = ("title", "weight", "drop_lowest")
 ASSIGNMENT = (
@@ -46,7 +45,6 @@ RANGES = {
     "points": (0, 10_000),
 }
 MAX_CATEGORIES = 100
-_MOMENTS = {"opens_at": "opening", "due_at": "due", "closes_at": "closing"}
 
 
 def version(row: Course | Category | Assignment) -> str:
@@ -127,12 +125,8 @@ def _change_category(
 
 
 def is_empty(category: Category) -> bool:
-    course = category.course
-    return not (
-        course.assignments.filter(category=category).exists()
-        or course.quizzes.filter(category=category.slug).exists()
-        or (category.slug == polls.CATEGORY and course.polls.exists())
-    )
+    used = (slug for each in ACTIVITIES for _, slug in each.categories(category.course))
+    return category.slug not in used
 
 
 def _delete_category(actor: Membership, category: Category) -> None:
@@ -151,11 +145,7 @@ def _change_assignment(
     seen: str,
 ) -> None:
     _current(actor.course, assignment, seen)
-    dates = {name: at for name in DATES if (at := values.get(name, getattr(assignment, name)))}
-    for first, second in combinations(dates, 2):
-        if dates[second] < dates[first]:
-            message = f"The {_MOMENTS[second]} time is before the {_MOMENTS[first]} time."
-            raise Refused(message, field=second if second in values else first)
+    check_order(assignment.dates, values)
     _save(actor, assignment, assignment.title, values)
     problems = {problem.slug: problem for problem in assignment.problems.filter(retired=False)}
     for slug, worth in points.items():

@@ -12,12 +12,11 @@ from courses.authoring.folder import SLUG
 from courses.enrolment import Course, Membership, Role
 from courses.errors import Conflict, Refused
 from courses.lectures import loading as lectures
-from courses.polls import loading as polls
-from courses.quizzes import loading as quizzes
+from courses.schedule import terms
 from courses.users import User
 from grader import loading
-from grader.assignments import terms
-from grader.setup import policy, uploads
+from grader.activities import ACTIVITIES
+from grader.setup import uploads
 
 MAX_SHIFT_DAYS = 3660
 
@@ -72,26 +71,12 @@ def copy(actor: Membership, *, slug: str, title: str, days: int) -> Course:
     course.title, course.edited = title, sorted({*source.edited, "title"})
     course.time_zone, course.grace_days = source.time_zone, source.grace_days
     course.save()
-    for part in (lectures, polls, quizzes):
-        part.copy(source, course, shift)
-    categories = {}
     for category in source.categories.all():
-        categories[category.pk] = category
         category.pk, category.course = None, course
         category.save(force_insert=True)
-    for assignment in source.assignments.filter(retired=False):
-        problems = list(assignment.problems.filter(retired=False))
-        dates = {name: shift(getattr(assignment, name)) for name in policy.DATES}
-        assignment.pk, assignment.course, assignment.released = None, course, False
-        assignment.category = categories.get(assignment.category_id or 0)
-        assignment.save(force_insert=True)
-        assignment.edit(dates)  # so that loading last term's folder does not undo the shift
-        for problem in problems:
-            version = problem.versions.latest("number")
-            problem.pk, problem.course, problem.assignment = None, course, assignment
-            problem.save(force_insert=True)
-            version.pk, version.problem, version.number = None, problem, 1
-            version.save(force_insert=True)
+    lectures.copy(source, course, shift)
+    for activity in ACTIVITIES:
+        activity.copy(source, course, shift)
     member = course.members.create(
         user=actor.user, role=Role.INSTRUCTOR, name=actor.name, login=actor.login
     )

@@ -11,12 +11,12 @@ from django.shortcuts import get_object_or_404
 from courses import arrival, rates
 from courses.enrolment import Membership
 from courses.errors import Conflict, Refused, TooFast
+from courses.schedule.terms import Terms
 from courses.wording import when
 from engine.language.text import counted
 from engine.model import limits
 from grader.assignments import variants
 from grader.assignments.models import Problem, ProblemVersion
-from grader.assignments.terms import Terms, terms
 from grader.ledger import Answer, Status, Submission
 from grader.queue.models import UNFINISHED, Job
 from grader.queue.status import FAILED
@@ -41,7 +41,7 @@ def attempts(member: Membership, problem: Problem) -> QuerySet[Submission]:
 
 
 def allowance(member: Membership, problem: Problem, at: datetime) -> Allowance:
-    return _allowance(member, problem, terms(member, problem.assignment), at)
+    return _allowance(member, problem, problem.assignment.terms(member), at)
 
 
 def _allowance(member: Membership, problem: Problem, own: Terms, at: datetime) -> Allowance:
@@ -95,7 +95,7 @@ def submit(
         raise Refused(f"An Idempotency-Key is at most {MAX_KEY_LENGTH} printable characters.")
     seed = variants.seed(member, problem, variant)
     # Read before the transaction, for which on SQLite every other writer waits.
-    version, own = problem.current_version(), terms(member, problem.assignment)
+    version, own = problem.current_version(), problem.assignment.terms(member)
     waiting = member.submissions.filter(result=None, jobs__status__in=UNFINISHED).count()
     with transaction.atomic():
         if connection.features.has_select_for_update:

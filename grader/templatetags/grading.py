@@ -8,9 +8,10 @@ from courses.enrolment import Membership
 from courses.quizzes.models import Quiz
 from grader.gradebook import columns
 from grader.grades import notices, records
+from grader.grades.marked import MarkGrade
 from grader.grades.models import MarkRuling
 from grader.grades.scoring import ProblemGrade
-from grader.grades.standing import MarkGrade, Standing, standing, standings
+from grader.grades.standing import Standing, standing, standings
 from grader.review.models import RegradeRequest
 
 register = template.Library()
@@ -29,10 +30,10 @@ def regrade_requests(grade: ProblemGrade) -> list[RegradeRequest]:
 
 @register.simple_tag
 def quiz_grade(member: Membership, quiz: Quiz) -> MarkGrade | None:
-    """As the student may see it, where staff have decided something about it."""
+    """As the student may see it, where it may differ from the attempts' own scores."""
     key = f"quiz:{quiz.slug}"
     decided = MarkRuling.objects.filter(member=member, key=key).exists()
-    return standing(member).marks.get(key) if decided else None
+    return standing(member).marks.get(key) if decided or quiz.late_percent_per_day else None
 
 
 @register.simple_tag

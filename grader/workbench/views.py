@@ -15,12 +15,12 @@ from courses import access
 from courses.api import validated
 from courses.enrolment import Membership, Role
 from courses.errors import Refused
+from courses.schedule.terms import days_late
 from engine import catalogue
 from engine.answers import describe_limits
 from engine.model import Activation, limits
 from grader.assignments import variants, visibility
 from grader.assignments.models import Problem
-from grader.assignments.terms import days_late, terms
 from grader.grades import notices
 from grader.grades.standing import standing
 from grader.submissions import answers, display, submissions
@@ -122,7 +122,7 @@ def _progress(member: Membership, problem: Problem) -> dict[str, Any]:
     attempts = list(own.defer("result__report").order_by("-created_at", "-pk")[:MOST_LISTED])
     is_graded = member.role == Role.STUDENT
     numbers = range(own.count(), 0, -1)
-    dates, now = terms(member, problem.assignment), timezone.now()
+    dates, now = problem.assignment.terms(member), timezone.now()
     later = problem.assignment.problems.filter(retired=False, position__gt=problem.position)
     return {
         "problem": problem,

@@ -57,12 +57,12 @@ GRANTS = [
     # Quizzes
     (MEMBERS, "GET", "quizzes api:quizzes api:quiz"),
     (MEMBERS, "GET POST", "quiz api:quiz-attempts"),
-    (OWNER | STAFF, "GET", "quiz-attempt api:quiz-attempt"),
+    (OWNER | STAFF, "GET", "quiz-attempt api:quiz-attempt api:quiz-clock"),
     (OWNER, "POST", "quiz-attempt api:quiz-hand-in"),
     (OWNER, "PUT DELETE", "api:quiz-answer"),
-    (STAFF, "GET", "quiz-statistics quiz-students api:quiz-items"),
+    (STAFF, "GET", "quiz-statistics quiz-students api:quiz-items quiz-sitting api:quiz-sitting"),
     (INSTRUCTOR, "GET POST", "quiz-settings quiz-item"),
-    (INSTRUCTOR, "POST", "quiz-release"),
+    (INSTRUCTOR, "POST", "quiz-release quiz-sitting api:quiz-sitting"),
     (INSTRUCTOR, "PATCH", "api:quiz api:quiz-item"),
     (INSTRUCTOR, "PUT", "api:quiz-release api:quiz-item-key"),
     # Homework
@@ -89,7 +89,8 @@ GRANTS = [
     (STAFF, "GET PUT", "api:review-mark"),
     (INSTRUCTOR, "POST", "student-grades regrade-start regrade-finish"),
     (INSTRUCTOR, "POST", "api:regrades api:regrade-apply api:regrade-discard"),
-    (INSTRUCTOR, "PUT", "api:extension api:standing-extension"),
+    (STAFF, "GET", "api:quiz-extension api:time-factor"),
+    (INSTRUCTOR, "PUT", "api:extension api:standing-extension api:quiz-extension api:time-factor"),
 ]
 RULES = {
     (route, method): allowed

@@ -2,6 +2,7 @@
 // It may be open on two devices, so each save names the answer that it replaces.
 import { api, element } from "../api.js";
 import { Outbox, pause, readAnswer, say, showAnswer, unsent } from "../questions/answers.js";
+import { countDown } from "./clock.js";
 import { merge } from "./merging.js";
 
 const TYPING_MS = 900;
@@ -55,7 +56,13 @@ class Question {
 
   async flush() {
     clearTimeout(this.#timer);
+    this.#timer = null;
     if (this.#edit) await this.outbox.send(this.#edit);
+  }
+
+  /** Send what is only waiting for the typing to pause. */
+  hurry() {
+    if (this.#timer) this.flush();
   }
 
   /** Show what another device has saved, unless this one has moved on from `base`. */
@@ -107,6 +114,7 @@ class Question {
   }
 
   #refused(error) {
+    if (error.fields?.attempt) finish();
     this.#tell("bad", `Not saved. ${error.status === 401 ? "Reload the page to sign in again; this answer is kept." : error.message}`);
   }
 
@@ -151,7 +159,18 @@ class Question {
 const questions = [...document.querySelectorAll("form[data-answer]")].map((form) => new Question(form));
 const numbered = (test) => questions.flatMap((each, at) => (test(each) ? [at + 1] : [])).join(", ");
 
+let closed = false;
+/** The attempt is over. Show that, unless it would take away an answer that came too late. */
+function finish() {
+  closed = true;
+  const unsaved = numbered((each) => each.unsaved);
+  if (!unsaved) return location.reload();
+  say(progress, "notice", "bad", `This attempt is over, and counts as handed in. Your last change to question ${unsaved} came too late.`);
+  handIn.querySelector("button").textContent = "See what was handed in";
+}
+
 function count() {
+  if (closed) return;
   say(progress, "", "muted", `${questions.filter((each) => each.answered).length} of ${questions.length} answered.`);
 }
 
@@ -167,11 +186,14 @@ handIn.addEventListener("submit", async (event) => {
   event.preventDefault();
   await Promise.race([Promise.all(questions.map((each) => each.flush())), pause(5000)]);
   const unsaved = numbered((each) => each.unsaved);
+  if (closed) return handIn.submit();
   if (unsaved) return say(progress, "notice", "bad", `Not handed in, because an answer is not saved. Look at question ${unsaved}.`);
   if (questions.some((each) => !each.answered)) await Promise.race([catchUp(), pause(1000)]);
   const empty = numbered((each) => !each.answered);
   if (!empty || confirm(`You have not answered question ${empty}. Hand in anyway?`)) handIn.submit();
 });
-addEventListener("beforeunload", (event) => questions.some((each) => each.unsaved) && event.preventDefault());
+addEventListener("beforeunload", (event) => !closed && questions.some((each) => each.unsaved) && event.preventDefault());
 document.addEventListener("visibilitychange", () => (document.hidden ? questions.forEach((each) => each.flush()) : catchUp()));
+const clock = document.getElementById("clock");
+if (clock) countDown(clock, { ending: () => questions.forEach((each) => each.hurry()), over: finish });
 count();

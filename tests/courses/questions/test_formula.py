@@ -60,4 +60,4 @@ def test_a_formula_is_typeset_as_it_was_read(client, db):
 
     assert "<mfrac><mrow><mi>x</mi></mrow><mrow><mn>2</mn></mrow></mfrac>" in shown("x/2y")
     assert "<script" not in shown("<script>")
-    assert "<code>&lt;</code>" in shown("x < y")
+    assert "<mo>&lt;</mo>" in shown("x < y")

@@ -66,7 +66,7 @@ def test_saved_answers_come_back_and_are_final_once_handed_in(course, student):
     assert sitting.hand_in() == sitting.hand_in()
     assert "handed in" in sitting.pick("seven").json()["detail"]
     assert earned(course, student) == 2
-    assert [entry.done for entry in listing.for_member(student)] == [True]
+    assert [entry.done for entry in listing.listed(student)] == [True]
 
 
 def test_nothing_betrays_a_score_or_the_key_before_the_release(course, student, instructor):
@@ -125,7 +125,7 @@ def test_a_quiz_keeps_its_dates_and_what_was_saved_by_then_counts(course, studen
     make_quiz(course, "opens_at = 2026-10-30\ndue_at = 2026-10-31T20:00:00")
     with at("2026-10-29 23:59"):
         assert "not opened" in with_token(student).post(f"{QUIZ}attempts/").json()["detail"]
-        assert marks(course) == listing.for_member(student) == []
+        assert marks(course) == listing.listed(student) == []
     with at("2026-10-31 19:59"):
         sitting = Sitting(student)
         assert sitting.pick("seven").status_code == 200

@@ -9,12 +9,12 @@ from zoneinfo import ZoneInfo
 from django.urls import reverse
 
 from courses.changes import previews
-from grader.assignments import terms
+from courses.schedule import decisions, extensions
 from grader.grades.standing import standing
 from grader.ledger import Result, Submission
 from grader.queue import jobs
 from grader.regrades import regrades
-from grader.review import extensions, rulings
+from grader.review import rulings
 from tests.people import with_token
 
 NEW_YORK = ZoneInfo("America/New_York")
@@ -52,7 +52,7 @@ def grade(member, problem):
 
 
 def rule(actor, student, problem, reason="Looked at it.", **changes):
-    revision = rulings.revision_of(grade(student, problem).ruling)
+    revision = decisions.revision_of(grade(student, problem).ruling)
     if changes.get("points") is not None:
         changes["points"] = Decimal(changes["points"])
     rulings.rule(
@@ -66,11 +66,11 @@ def rule(actor, student, problem, reason="Looked at it.", **changes):
 
 
 def extend(actor, student, assignment, **given):
-    revision = rulings.revision_of(terms.extension(student, assignment))
+    revision = decisions.revision_of(assignment.extension(student))
     extensions.grant(
         actor=actor,
         student=student,
-        assignment=assignment,
+        work=assignment,
         revision=revision,
         reason="Ill.",
         **given,

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from courses.errors import Refused
 from courses.marks import Marks
-from grader.assignments import terms
+from courses.schedule.terms import days_late
 from grader.grades import records
 from grader.grades.standing import derive, standing
 from tests.grader.grading.term import DUE, EARLY, NEW_YORK, extend, grade, late, rule, scored, url
@@ -38,7 +38,7 @@ SECOND = timedelta(seconds=1)
     ],
 )
 def test_late_days_follow_the_wall_clock(due, at, days):
-    assert terms.days_late(at.astimezone(UTC), due.astimezone(UTC), NEW_YORK) == days
+    assert days_late(at.astimezone(UTC), due.astimezone(UTC), NEW_YORK) == days
 
 
 def test_the_penalty_stops_at_its_cap_and_is_spelled_out(student, xor):
@@ -90,7 +90,7 @@ def test_an_extension_moves_the_closing_time_and_adds_attempts(student, instruct
         hand_in(student, xor, RIGHT, at=late(3))
     student.extra_days = 1
     extend(instructor, student, homework, days=2, extra_attempts=1)
-    assert terms.terms(student, homework).closes_at == DUE + timedelta(days=4)
+    assert homework.terms(student).closes_at == DUE + timedelta(days=4)
     hand_in(student, xor, RIGHT, at=late(3))
     assert grade(student, xor).points == 10
     extend(instructor, student, homework)

@@ -5,10 +5,11 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from courses.schedule import extensions
 from grader.gradebook import book, ranking
 from grader.grades.standing import derive
 from grader.queue import jobs
-from grader.review import extensions, marks
+from grader.review import marks
 from grader.submissions import submissions
 from tests.asking import make_quiz
 from tests.grader.grading.term import apply_regrade, checked_again, extend, late, rule, scored

@@ -6,7 +6,6 @@ import pytest
 from django.contrib.messages import get_messages
 from django.db import connection
 
-from grader.assignments import terms
 from grader.queue import jobs
 from tests.grader.grading.term import DUE, EARLY, grade, late, rule, scored, url
 from tests.people import make_member, signed_in, with_token
@@ -202,7 +201,7 @@ def test_extensions_are_typed_in_course_time_and_only_by_instructors(
     form = {"extend": "", **{f"extension-{name}": value for name, value in typed.items()}}
     assert signed_in(assistant).post(address, form).status_code == 403
     assert signed_in(instructor).post(address, form).status_code == 302
-    assert terms.terms(student, xor.assignment).due_at == DUE + timedelta(days=2)
+    assert xor.assignment.terms(student).due_at == DUE + timedelta(days=2)
 
 
 def test_a_standing_extension_is_not_overwritten_unseen(student, instructor, xor):

@@ -10,7 +10,6 @@ import pytest
 
 import engine
 from courses.errors import Conflict
-from grader.assignments import terms
 from grader.grades.standing import standing
 from grader.regrades import regrades
 from tests.grader.grading.term import (
@@ -50,7 +49,7 @@ def test_a_seven_day_extension_over_the_clock_change_ends_at_the_same_hour(
     extend(instructor, student, homework, days=7)
     classmate.extra_days = 7
     for member in (student, classmate):
-        assert terms.terms(member, homework).due_at == datetime(2026, 11, 7, 20, tzinfo=NEW_YORK)
+        assert homework.terms(member).due_at == datetime(2026, 11, 7, 20, tzinfo=NEW_YORK)
 
 
 def test_moving_the_deadline_past_the_work_lifts_the_penalty_everywhere(student, instructor, xor):
@@ -65,9 +64,9 @@ def test_moving_the_deadline_past_the_work_lifts_the_penalty_everywhere(student,
 def test_the_later_of_an_extension_and_the_class_deadline_applies(student, instructor, homework):
     wednesday, friday = DUE + timedelta(days=2), DUE + timedelta(days=4)
     extend(instructor, student, homework, until=wednesday)
-    assert terms.terms(student, homework).due_at == wednesday
+    assert homework.terms(student).due_at == wednesday
     homework.edit({"due_at": friday})
-    assert terms.terms(student, homework).due_at == friday
+    assert homework.terms(student).due_at == friday
 
 
 def test_an_override_keeps_the_late_penalty_unless_it_is_waived_on_the_record(
