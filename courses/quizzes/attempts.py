@@ -200,7 +200,7 @@ def paper(viewer: Membership, attempt: Attempt) -> Paper:
             question = question.shuffled(attempt.seed)
         sheet = Sheet.of(question, given, scored=scored, key=key, locked=locked)
         unmarked = given is not None and given.score is None and not item.full_marks
-        earned = item.earned(given and given.score) if scored and not unmarked else None
+        earned = item.earned(given.score if given else None) if scored and not unmarked else None
         parts.append(Part(item, sheet, earned))
     known = [part.earned for part in parts if part.earned is not None]
     return Paper(

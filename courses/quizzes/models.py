@@ -158,7 +158,7 @@ class Attempt(models.Model):
     @property
     def seconds_left(self) -> float | None:
         ends_at = self.ends_at
-        return ends_at and max(0.0, (ends_at - timezone.now()).total_seconds())
+        return max(0.0, (ends_at - timezone.now()).total_seconds()) if ends_at else None
 
 
 class Response(Given):

@@ -73,7 +73,7 @@ def room(request: HttpRequest, member: Membership, quiz: str) -> HttpResponse:
                 sitting.add_time(actor=member, quiz=found, **form.cleaned_data)
                 messages.success(request, "The time is added.")
                 return redirect(request.path)
-            form.data["was"] = found.added_minutes  # type: ignore[index]
+            form.data["was"] = found.added_minutes
     context = {"quiz": found, "room": sitting.room(found), "key": f"quiz:{found.slug}"}
     return show(request, "quizzes/sitting.html", form, **context)
 

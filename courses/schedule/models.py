@@ -92,4 +92,6 @@ def extended(terms: Terms, member: Membership, granted: Allowance | None) -> Ter
         return terms
     if granted and terms.max_attempts is not None:
         terms = replace(terms, max_attempts=terms.max_attempts + granted.extra_attempts)
-    return terms.postponed(member.course.zone, member.extra_days, granted and granted.until)
+    return terms.postponed(
+        member.course.zone, member.extra_days, granted.until if granted else None
+    )

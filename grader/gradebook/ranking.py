@@ -93,7 +93,7 @@ def _bases(scheme: Scheme, members: list[Membership]) -> dict[int, str]:
 
     def basis(member: Membership) -> str:
         own = [part.get(member.pk) for part in parts] + [m.basis(member.pk) for m in scheme.marks]
-        return repr([member.extra_days, member.time_factor, member.section, *own])
+        return repr([member.extra_days, float(member.time_factor), member.section, *own])
 
     return {member.pk: basis(member) for member in members}
 

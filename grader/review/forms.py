@@ -162,7 +162,7 @@ class ExtensionForm(Form):
     reason = forms.CharField(label="Reason for the extension", max_length=MAX_TEXT)
 
     def __init__(self, work: Scheduled, granted: Allowance | None, data: Any = None) -> None:
-        initial = {"revision": decisions.revision_of(granted)}
+        initial: dict[str, Any] = {"revision": decisions.revision_of(granted)}
         for name in ("until", "extra_attempts", "extra_minutes") if granted else ():
             initial[name] = getattr(granted, name) or None
         super().__init__(data, initial=initial)

@@ -106,7 +106,7 @@ def review_mark(request: HttpRequest, member: Membership, student: int, key: str
     found = students.get(member.course, student)
     grade = marks.grade_of(found, key)
     work, revision = grade.marks.work, decisions.revision_of(grade.ruling)
-    granted = work and work.extension(found)
+    granted = work.extension(found) if work else None
     decision, extension = MarkForm(grade), work and ExtensionForm(work, granted)
     status = 200
     if request.method == "POST":

@@ -9,6 +9,7 @@ import time_machine
 from courses.errors import Refused
 from courses.quizzes import attempts, listing, policy
 from courses.quizzes.marks import marks
+from grader.grades.standing import standing
 from tests.asking import at_once, make_quiz, tick
 from tests.people import make_member, signed_in, with_token
 
@@ -144,7 +145,7 @@ def test_an_extension_ends_at_the_same_hour_and_holds_back_the_key(course, instr
         sitting.pick("seven")
         sitting.hand_in()
         assert "SECRET" not in sitting.everything()
-        assert not marks(course, student)[0].released
+        assert standing(student).marks["quiz:first"].state == "hidden"
     with at("2026-11-07 20:01"):
         assert sitting.client.post(f"{QUIZ}attempts/").status_code == 400
         assert "SECRET" in sitting.everything()

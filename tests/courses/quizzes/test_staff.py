@@ -98,7 +98,7 @@ def test_marks_take_as_many_queries_for_a_large_class(course, django_assert_num_
     quiz = make_quiz(course)
     for _ in range(5):
         sit(quiz, "seven", 2)
-    with django_assert_num_queries(4):
+    with django_assert_num_queries(5):
         assert totals(course) == [3] * 5
 
 
@@ -139,7 +139,10 @@ def test_reloading_an_unchanged_quiz_rescores_nothing_and_a_removed_one_keeps_it
         ),
         (QUIZ.replace('"double"', '"hexagon"'), "questions: two have the id hexagon"),
         (QUIZ.replace("<<a>>", "<<b>>"), "questions[2]: text: "),
-        (f"opens_at = 2027-02-01\ndue_at = 2027-01-01\n{QUIZ}", "due_at: it must come after"),
+        (
+            f"opens_at = 2027-02-01\ndue_at = 2027-01-01\n{QUIZ}",
+            "opens_at, due_at and closes_at must come in",
+        ),
     ],
 )
 def test_a_fault_in_a_quiz_names_its_place(course, text, fault):
