@@ -32,6 +32,17 @@ def attempt(budget: Budget, steps: int) -> Iterator[Budget]:
         budget.left -= steps - max(share.left, 0)
 
 
+@contextmanager
+def limited(budget: Budget, steps: int) -> Iterator[None]:
+    """Holds back all but `steps` of a budget for a while, from a method that keeps hold of it."""
+    reserve = max(budget.left - steps, 0)
+    budget.left -= reserve
+    try:
+        yield
+    finally:
+        budget.left = max(budget.left, 0) + reserve
+
+
 def network_steps(network: Network) -> int:
     """About what one exact run costs, allowing for numbers that lengthen from layer to layer."""
     lengths: dict[str, int] = {}

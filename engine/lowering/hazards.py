@@ -1,10 +1,10 @@
 """Where an expression has no value, as conditions on its names."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from engine.model.numbers import ONE, ZERO
-from engine.model.syntax import Apply, Expression, Number
+from engine.model.syntax import Apply, Expression, Name, Number
 
 _ZERO = Number(ZERO)
 
@@ -27,19 +27,19 @@ def of(tree: Expression, guards: tuple[Expression, ...] = ()) -> Iterator[Hazard
     match tree:
         case Apply("/" | "%", (_, divisor)):
             yield from _zeros(divisor, guards)
-        case Apply("sqrt", (inside,)) if not _never_negative(inside):
+        case Apply("sqrt", (inside,)) if not never_negative(inside):
             yield Hazard(guards, Apply("<", (inside, _ZERO)))
         case Apply("log", (inside,)):
-            if not _never_negative(inside):
+            if not never_negative(inside):
                 yield Hazard(guards, Apply("<", (inside, _ZERO)))
             yield from _zeros(inside, guards)
         case Apply("**", (base, Number(power))):
-            if power.q != 1 and not _never_negative(base):
+            if power.q != 1 and not never_negative(base):
                 yield Hazard(guards, Apply("<", (base, _ZERO)))
             if power < 0:
                 yield from _zeros(base, guards)
         case Apply("**", (base, power)):
-            if not _never_negative(base):
+            if not never_negative(base):
                 broken = Apply("!=", (Apply("%", (power, Number(ONE))), _ZERO))
                 yield Hazard((*guards, broken), Apply("<", (base, _ZERO)))
             yield from _zeros(base, (*guards, Apply("<", (power, _ZERO))))
@@ -70,8 +70,11 @@ def _zeros(tree: Expression, guards: tuple[Expression, ...]) -> Iterator[Hazard]
             yield Hazard(guards, Apply("==", (tree, _ZERO)), tree)
 
 
-def _never_negative(tree: Expression) -> bool:
+def never_negative(tree: Expression, names: Container[str] = ()) -> bool:
+    """Whether its form shows so, given some names that are never negative."""
     match tree:
+        case Name(name):
+            return name in names
         case Number(value):
             return value >= 0
         case Apply("abs" | "sqrt" | "exp"):
@@ -80,9 +83,9 @@ def _never_negative(tree: Expression) -> bool:
             return True
         case Apply("*", factors):
             odd = [each for each in factors if factors.count(each) % 2]
-            return all(map(_never_negative, odd))
+            return all(never_negative(each, names) for each in odd)
         case Apply("+" | "/" | "min", parts):
-            return all(map(_never_negative, parts))
+            return all(never_negative(each, names) for each in parts)
     return False
 
 
@@ -91,5 +94,5 @@ def _positive(tree: Expression) -> bool:
         case Number(value):
             return value > 0
         case Apply("+", terms):
-            return _never_negative(tree) and any(map(_positive, terms))
+            return never_negative(tree) and any(map(_positive, terms))
     return isinstance(tree, Apply) and tree.operator == "exp"

@@ -5,9 +5,10 @@ from contextlib import suppress
 from flint import fmpq
 
 from engine.evaluate import exact
-from engine.kinds import witnesses
+from engine.kinds import bounding, witnesses
 from engine.kinds.finding import Finding
 from engine.kinds.tolerance import search, wording
+from engine.kinds.tolerance.bracket import Bracket
 from engine.kinds.tolerance.portfolio import Portfolio
 from engine.model import numbers
 from engine.model.budget import Budget
@@ -18,11 +19,11 @@ from engine.model.problem import Problem
 
 
 def check(problem: Problem, network: Network, budget: Budget) -> Finding:
-    portfolio = Portfolio(problem, network, budget)
+    portfolio = _method(problem, network, budget)
     holds = portfolio.decide()
     portfolio.measure()
     progress, reason = (ZERO, "") if holds else _progress(problem, portfolio)
-    measure, sentence = wording.worst_error(problem, portfolio)
+    measure, sentence = wording.worst_error(problem, portfolio.incumbent, portfolio.bound)
     measures: dict[str, int | str] = {"max_error": measure}
     error = portfolio.incumbent.low
     tolerance = wording.brief(problem.tolerance, error if isinstance(error, fmpq) else None)
@@ -48,7 +49,14 @@ def check(problem: Problem, network: Network, budget: Budget) -> Finding:
     )
 
 
-def _progress(problem: Problem, portfolio: Portfolio) -> tuple[fmpq, str]:
+def _method(problem: Problem, network: Network, budget: Budget) -> Portfolio | Bracket:
+    if steps := bounding.head_start(problem, network, budget):
+        with suppress(Undecided):
+            return Bracket(problem, network, budget, steps)
+    return Portfolio(problem, network, budget)
+
+
+def _progress(problem: Problem, portfolio: Portfolio | Bracket) -> tuple[fmpq, str]:
     """How far the worst error has come, from the best constant's down to the tolerance."""
     if not problem.partial_credit:
         return ZERO, ""

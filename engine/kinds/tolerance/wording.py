@@ -4,18 +4,18 @@ from decimal import Context, Decimal
 
 from flint import fmpq
 
-from engine.kinds.tolerance.portfolio import HUGE, Portfolio
+from engine.kinds.tolerance.portfolio import HUGE
 from engine.model import numbers
 from engine.model.problem import Problem
-from engine.solvers.intervals.intervals import ABOVE
+from engine.solvers.intervals.intervals import ABOVE, End
 from engine.solvers.polyhedra.cells import Coordinates
+from engine.solvers.polyhedra.incumbent import Incumbent
 
 _SHORT = 24  # characters in a fraction that a sentence shows in full
 
 
-def worst_error(problem: Problem, portfolio: Portfolio) -> tuple[str, str]:
+def worst_error(problem: Problem, incumbent: Incumbent, bound: End) -> tuple[str, str]:
     """`max_error`, and a sentence that says how well it is known and where it is."""
-    incumbent, bound = portfolio.incumbent, portfolio.bound
     if incumbent.low is ABOVE:
         return "inf", "The error grows without bound."
     if bound is ABOVE and incumbent.low > HUGE:

@@ -154,7 +154,7 @@ def _range(atom: Atom, argument: Bounds, *others: Bounds) -> Bounds:
         case "product":
             return _product(argument, others[0])
         case "power":
-            return _power(low, high, atom.exponent)
+            return power(low, high, atom.exponent)
         case "sigmoid":
             least, most = elementary.exp(-high)[0], elementary.exp(-low)[1]
             return down(1 / up(1 + most)).clip(min=0.0), up(1 / down(1 + least)).clip(max=1.0)
@@ -184,9 +184,9 @@ def _product(left: Bounds, right: Bounds) -> Bounds:
     return down(corners.min(axis=0)), up(corners.max(axis=0))
 
 
-def _power(low: Array, high: Array, exponent: fmpq) -> Bounds:
+def power(low: Array, high: Array, exponent: fmpq) -> Bounds:
     if exponent < 0:
-        least, most = _power(low, high, -exponent)
+        least, most = power(low, high, -exponent)
         return _unless((least <= 0) & (most >= 0), down(1 / most), up(1 / least))
     if exponent.q != 1:
         return _unless(
