@@ -48,7 +48,7 @@ def entry(kind: Kind) -> Entry:
         case "sequence":
             return Entry(terms.SequenceTerms, classes.lifted(sequence.check), timing.draw)
         case "points":
-            return Entry(terms.PointsTerms, classes.lifted(points.check), examples.draw)
+            return Entry(terms.PointsTerms, points.check, examples.draw)
         case "property":
             return Entry(terms.PropertyTerms, properties.check, claim.draw)
     assert_never(kind)

@@ -13,7 +13,6 @@ from engine.answers import architecture
 from engine.evaluate import exact
 from engine.evaluate.work import Replayer
 from engine.feedback import readings
-from engine.feedback.layers import is_large
 from engine.kinds.finding import Point
 from engine.language import expressions
 from engine.language.equations import write
@@ -23,6 +22,7 @@ from engine.model.budget import QUICK
 from engine.model.errors import ProblemError, Rejected, Undecided
 from engine.model.network import Network
 from engine.model.problem import Problem
+from engine.model.sizes import is_large
 from engine.model.terms import BITS, MOST_TICKS
 from engine.pictures import timing
 from engine.pictures.svg import Picture

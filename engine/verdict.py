@@ -18,6 +18,7 @@ from engine.model.errors import Undecided
 from engine.model.network import Network
 from engine.model.numbers import show
 from engine.model.problem import Problem
+from engine.model.sizes import is_large
 from engine.pictures.svg import INK, RIGHT, WRONG, Picture
 
 Outcome = Literal["proved", "refuted", "rejected", "undecided"]
@@ -105,7 +106,7 @@ class Verdict:
         return f"<div>{''.join(parts)}</div>"
 
     def _read(self) -> str | None:
-        if self.network and layers.is_large(self.network):
+        if self.network and is_large(self.network):
             return layers.written(self.network)
         return self.equations()
 

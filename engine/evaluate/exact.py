@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 from flint import arb, ctx, fmpq
 
-from engine.evaluate import polygons
+from engine.evaluate import polygons, stacks
 from engine.evaluate.arithmetic import Undefined, apply
 from engine.model import limits, numbers
 from engine.model.activations import CURVES, Activation, activate
@@ -18,6 +18,7 @@ from engine.model.errors import ProblemError, Undecided
 from engine.model.network import Network, Unit
 from engine.model.numbers import ONE, ZERO, Unsure, Value, magnitude, sign, truth
 from engine.model.problem import Problem
+from engine.model.sizes import is_large
 from engine.model.syntax import Expression, Name, Number, Polygon
 from engine.model.terms import TIE
 
@@ -30,7 +31,6 @@ T = TypeVar("T")
 
 # A saturated sigmoid can miss its cutoff by 1e-100, so precision rises before giving up.
 _PRECISIONS = (128, 512, 2048, 8192)
-_LARGEST_BITS = 4 * limits.bits(limits.GROWN_DIGITS)
 _SHARP = fmpq(1, 2**64)
 
 
@@ -124,6 +124,12 @@ def _signal(history: History, name: str, delay: int) -> Value:
 
 
 def _run(network: Network, ticks: Sequence[Point], budget: Budget | None) -> Iterator[Trace]:
+    # Only single units show irrational terms to cancel, so a close call goes on to those.
+    if is_large(network) and (
+        ctx.prec == _PRECISIONS[0] or network.connections > limits.BUILT_CONNECTIONS
+    ):
+        yield from (stacks.run(network, point, budget) for point in ticks)
+        return
     history: deque[dict[str, Value]] = deque(maxlen=limits.DELAY + 1)
     activations: dict[str, Activation] = {}
     for point in ticks:
@@ -140,7 +146,7 @@ def _run(network: Network, ticks: Sequence[Point], budget: Budget | None) -> Ite
                 activations = activations or {u.name: u.activation for u in network.units}
                 total = _cancelled(unit, total, activations, trace, history)
             bits = total.height_bits() if isinstance(total, fmpq) else ctx.prec
-            if bits > _LARGEST_BITS:
+            if bits > stacks.LARGEST_BITS:
                 raise Undecided(f"The sum of {unit.name} grows too long to work out exactly.")
             if budget:
                 budget.spend((2 + len(unit.weights)) * (1 + bits // 256))

@@ -10,11 +10,13 @@ import numpy as np
 from flint import fmpq
 from numpy.typing import NDArray
 
+from engine.model import decimals
 from engine.model.activations import TABLE, Activation
 from engine.model.elementary import Array
 from engine.model.network import Network
 from engine.model.numbers import nearest_float as number
 from engine.model.problem import Problem
+from engine.model.sizes import is_large
 from engine.model.syntax import Expression, Name, Number, Operator, Polygon
 from engine.model.terms import TIE
 
@@ -59,13 +61,41 @@ def activation(name: Activation, parameters: Sequence[fmpq] = ()) -> Callable[[A
 
 def size(network: Network) -> int:
     """The multiplications that one point costs, for callers that choose how many to run."""
-    return sum(len(unit.weights) + 1 for unit in network.units)
+    return network.connections + network.size
 
 
 def run(network: Network, points: Points) -> dict[str, Array]:
     """Each output of a network without delays or vetoes. The inputs' arrays broadcast together."""
     columns = np.broadcast_arrays(*(points[name] for name in network.inputs))
     inputs = np.array([column.ravel() for column in columns], dtype=float)
+    with np.errstate(all="ignore"):
+        outputs = (_by_layers if is_large(network) else _by_units)(network, inputs)
+    return {
+        name: row.reshape(columns[0].shape)
+        for name, row in zip(network.outputs, outputs, strict=True)
+    }
+
+
+def _by_layers(network: Network, inputs: Array) -> Array:
+    outputs = np.empty((len(network.outputs), inputs.shape[1]))
+    block = max(1, BLOCK // max(layer.size for layer in network.stack))
+    for start in range(0, inputs.shape[1], block):
+        signals = inputs[:, start : start + block].T
+        for layer in network.stack:
+            if layer.kind == "max pooling":
+                sums = layer.largest(signals)
+            else:
+                sums = layer.weigh(layer.floats.weights.value, signals) + layer.floats.bias.value
+            if layer.parameters is None:
+                signals = activation(layer.activation)(sums)
+            else:
+                given = decimals.approximate(layer.parameters).value.T
+                signals = TABLE[layer.activation].floats(sums, *given)
+        outputs[:, start : start + block] = signals.T
+    return outputs
+
+
+def _by_units(network: Network, inputs: Array) -> Array:
     rows = {name: row for row, name in enumerate(network.inputs)}
     rows.update((unit.name, row) for row, unit in enumerate(network.units, len(inputs)))
     plan = [
@@ -79,19 +109,15 @@ def run(network: Network, points: Points) -> dict[str, Array]:
     ]
     outputs = np.empty((len(network.outputs), inputs.shape[1]))
     block = max(1, BLOCK // len(rows))
-    with np.errstate(all="ignore"):
-        for start in range(0, inputs.shape[1], block):
-            part = inputs[:, start : start + block]
-            values = np.empty((len(rows), part.shape[1]))
-            values[: len(part)] = part
-            for row, (rule, sources, weights, bias) in enumerate(plan, len(part)):
-                # Not a matrix product, whose threads and rounding vary with the machine.
-                values[row] = rule(np.einsum("i,ij->j", weights, values[sources]) + bias)
-            outputs[:, start : start + block] = values[[rows[name] for name in network.outputs]]
-    return {
-        name: row.reshape(columns[0].shape)
-        for name, row in zip(network.outputs, outputs, strict=True)
-    }
+    for start in range(0, inputs.shape[1], block):
+        part = inputs[:, start : start + block]
+        values = np.empty((len(rows), part.shape[1]))
+        values[: len(part)] = part
+        for row, (rule, sources, weights, bias) in enumerate(plan, len(part)):
+            # Not a matrix product, whose threads and rounding vary with the machine.
+            values[row] = rule(np.einsum("i,ij->j", weights, values[sources]) + bias)
+        outputs[:, start : start + block] = values[[rows[name] for name in network.outputs]]
+    return outputs
 
 
 def answers(problem: Problem, network: Network, points: Points) -> dict[str, Array]:

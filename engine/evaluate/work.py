@@ -6,12 +6,13 @@ from functools import cached_property
 
 from flint import fmpq
 
-from engine.evaluate import exact
+from engine.evaluate import exact, stacks
 from engine.model.activations import SMOOTH, THRESHOLDS
 from engine.model.budget import Budget, effort
 from engine.model.errors import Undecided
 from engine.model.network import Network
 from engine.model.problem import Problem
+from engine.model.sizes import is_large
 from engine.model.syntax import Apply, Expression, Polygon
 
 _SMOOTH_STEPS = 60
@@ -45,6 +46,8 @@ def limited(budget: Budget, steps: int) -> Iterator[None]:
 
 def network_steps(network: Network) -> int:
     """About what one exact run costs, allowing for numbers that lengthen from layer to layer."""
+    if is_large(network):
+        return sum(map(stacks.steps, network.stack))
     lengths: dict[str, int] = {}
     steps = len(network.inputs)
     for unit in network.units:

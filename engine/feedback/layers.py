@@ -6,23 +6,12 @@ from typing import NamedTuple
 from engine.language.text import counted
 from engine.model.network import Network, Unit
 
-# Layers of weights beyond either size make more than a page of equations.
-_MOST_UNITS = 100
-_MOST_CONNECTIONS = 1_000
-
 
 class Summary(NamedTuple):
     kind: str
     units: int
     activation: str
     parameters: int
-
-
-def is_large(network: Network) -> bool:
-    """Whether it is shown as layers. A network that was typed unit by unit is echoed as typed."""
-    return bool(network.stack) and (
-        network.size > _MOST_UNITS or network.connections > _MOST_CONNECTIONS
-    )
 
 
 def summaries(network: Network) -> list[Summary]:

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 
 from engine.evaluate.exact import Replay
-from engine.feedback import layers
 from engine.model.network import Network
 from engine.model.numbers import Value, show
 from engine.model.problem import Problem
+from engine.model.sizes import is_large
 from engine.model.terms import TIE
 
 
@@ -22,7 +22,7 @@ def got(problem: Problem, network: Network, replay: Replay) -> dict[str, str]:
 
 def trace(network: Network, replay: Replay) -> list[dict[str, str]]:
     """Each unit's sum and output, or in a large network each output's."""
-    names = network.outputs if layers.is_large(network) else replay.trace
+    names = network.outputs if is_large(network) else replay.trace
     return [
         {"unit": name, "sum": show(replay.trace[name][0]), "output": show(replay.trace[name][1])}
         for name in names

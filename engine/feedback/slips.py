@@ -11,13 +11,13 @@ from flint import fmpq
 
 from engine.answers import Reading
 from engine.evaluate.work import Replayer, attempt
-from engine.feedback import layers
 from engine.feedback.repairs import Edit, of_trained, repairs
 from engine.feedback.trials import Trial
 from engine.kinds.finding import Check, Finding
 from engine.model.budget import Budget
 from engine.model.network import Network, Unit
 from engine.model.problem import Problem
+from engine.model.sizes import is_large
 
 logger = logging.getLogger(__name__)
 
@@ -47,7 +47,7 @@ def find(
     problem: Problem, reading: Reading, finding: Finding, check: Check, budget: Budget
 ) -> Slip | None:
     network = reading.network
-    if network is None or not finding.witness or layers.is_large(network):
+    if network is None or not finding.witness or is_large(network):
         return None
     # Whether a repair would pass the held-out points is not for a student to know.
     problem = problem.but(held_out=(), partial_credit=fmpq(0))

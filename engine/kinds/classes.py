@@ -25,13 +25,13 @@ def numbered(problem: Problem, network: Network) -> tuple[Problem, Network]:
     """The same claim of a network with one output: the place of the largest, or `TIE`."""
     if not problem.by_largest(network):
         return problem, network
-    scores = [Signal(name) for name in network.outputs]
-    units = _unsquashed(network)
+    outputs = [Signal(name) for name in network.outputs]
+    units = list(scores(network).units)
     wins = {}
-    for place, score in enumerate(scores):
+    for place, score in enumerate(outputs):
         beats = [
             Unit(f"{score.name} above {other.name}", "strict_step", {score: ONE, other: -ONE}, ZERO)
-            for other in scores
+            for other in outputs
             if other != score
         ]
         votes = {Signal(unit.name): ONE for unit in beats}
@@ -42,10 +42,15 @@ def numbered(problem: Problem, network: Network) -> tuple[Problem, Network]:
     return restated, Network(network.inputs, tuple(units), ("the class",))
 
 
-def _unsquashed(network: Network) -> list[Unit]:
-    """The units, less an increasing activation that all outputs share, since it keeps the order."""
-    names = set(network.outputs)
-    read = any(s.name in names for unit in network.units for s in (*unit.weights, *unit.vetoes))
-    if read or not network.ordered_by_sums:
-        return list(network.units)
-    return [replace(u, activation="linear") if u.name in names else u for u in network.units]
+def scores(network: Network) -> Network:
+    """The network without an increasing curve that all outputs share, since it keeps the order."""
+    if not network.ordered_by_sums:
+        return network
+    if network.stack:
+        last = replace(network.stack[-1], activation="linear")
+        return Network.of_layers(network.inputs, (*network.stack[:-1], last), network.outputs)
+    names, units = set(network.outputs), network.units
+    if any(s.name in names for unit in units for s in (*unit.weights, *unit.vetoes)):
+        return network
+    bare = (replace(unit, activation="linear") if unit.name in names else unit for unit in units)
+    return replace(network, units=tuple(bare))

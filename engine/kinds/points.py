@@ -1,173 +1,137 @@
-"""A network is right on enough labelled points, both those shown and those held out.
+"""A network meets a goal on labelled points, both those shown and those held out.
 
 Everything but `holds` and `held_out` is worked out from the shown points alone, so a student
 learns one thing of the others: whether the network passed.
 """
 
 from collections import Counter
-from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from functools import lru_cache
-from math import lcm
+from dataclasses import replace
 
 import numpy as np
-from flint import fmpq
+from flint import arb, fmpq
 
-from engine.evaluate.work import Replayer
-from engine.kinds import credit
-from engine.kinds.finding import Finding, Point
+from engine.kinds import credit, labels
+from engine.kinds.finding import Finding
+from engine.kinds.labels import Points
 from engine.language.text import counted
+from engine.model import decimals, numbers
 from engine.model.budget import Budget
-from engine.model.elementary import Array
+from engine.model.data import DataSet
 from engine.model.errors import Undecided
 from engine.model.network import Network
+from engine.model.numbers import ZERO, Value
 from engine.model.problem import Problem
-from engine.model.terms import LabelledPoint
-from engine.solvers.discrete import translation
-from engine.solvers.discrete.bulk import Bulk, Unsuitable, line
-from engine.solvers.discrete.circuit import Circuit
 
-# A few points are replayed sooner than a circuit is built.
-_FEW_STEPS = 1500
 # Right on every shown point is not yet right, so it cannot earn all the partial credit.
 _UNGENERAL = fmpq(9, 10)
 
 
-@dataclass(frozen=True)
-class Columns:
-    """Each input, then each label, as whole numbers over a scale and as `Bulk` holds them."""
-
-    ranges: list[tuple[int, int, int]]  # least, greatest, scale
-    floats: Array
-
-
-@dataclass(frozen=True)
-class _Same:
-    """Hashes a data set by identity, since hashing its numbers costs more than checking them."""
-
-    identity: int
-    points: Sequence[LabelledPoint] = field(compare=False)
-
-
-def columns(points: Sequence[LabelledPoint]) -> Columns:
-    return _columns(_Same(id(points), points))
-
-
-@lru_cache(maxsize=4)
-def _columns(data: _Same) -> Columns:
-    ranges, lines = [], []
-    for column in zip(*(row.inputs + row.outputs for row in data.points), strict=True):
-        scale = 1
-        for denominator in {int(value.q) for value in column}:
-            scale = lcm(scale, denominator)
-            if scale.bit_length() > 4096:
-                raise Unsuitable
-        wholes = [int((value * scale).p) for value in column] if scale > 1 else [*map(int, column)]
-        low, high = min(wholes), max(wholes)
-        ranges.append((low, high, scale))
-        lines.append(line(wholes))
-    return Columns(ranges, np.array(lines))
-
-
-def point(problem: Problem, row: LabelledPoint) -> Point:
-    return dict(zip(problem.inputs, row.inputs, strict=True))
-
-
-def mistakes(
-    problem: Problem, network: Network, points: Sequence[LabelledPoint], budget: Budget
-) -> list[int]:
-    """The places of the points that the network gets wrong."""
-    replayer = Replayer(problem, network)
-    wrong: list[int] = []
-    doubtful: Sequence[int] = range(len(points))
-    if len(points) > 4 and len(points) * replayer.steps > _FEW_STEPS:
-        with suppress(Unsuitable):
-            wrong, doubtful = _in_bulk(problem, network, columns(points), budget)
-    for place in doubtful:
-        replay = replayer.replay([point(problem, points[place])], budget, points[place].outputs)
-        if replay is None:
-            raise Undecided("At some point the output is too close to its bound to call.")
-        if replay.wrong:
-            wrong.append(place)
-    return sorted(wrong)
-
-
-def _in_bulk(
-    problem: Problem, network: Network, data: Columns, budget: Budget
-) -> tuple[list[int], list[int]]:
-    circuit = Circuit(budget)
-    forms = [circuit.input(*each) for each in data.ranges]
-    got = translation.outputs(circuit, network, forms[: len(problem.inputs)])
-    missed = translation.missed(circuit, problem, got, forms[len(problem.inputs) :])
-    bulk = Bulk(circuit, circuit.root(missed), budget)
-    wrong, doubtful = [], []
-    for start in range(0, data.floats.shape[1], bulk.most_rows):
-        block = data.floats[:, start : start + bulk.most_rows]
-        table = bulk.table(block.shape[1])
-        table[: len(block)] = block
-        found, doubt = bulk.run(table)
-        wrong += (np.flatnonzero((found != 0) & ~doubt) + start).tolist()
-        doubtful += (np.flatnonzero(doubt) + start).tolist()
-    return wrong, doubtful
-
-
-def allowed(problem: Problem, count: int) -> int:
-    """The most mistakes among `count` points that still meet the accuracy goal."""
-    return int(((1 - problem.accuracy) * count).floor())
-
-
 def check(problem: Problem, network: Network, budget: Budget) -> Finding:
-    shown = _check_shown(problem, network, budget)
+    judge = _by_accuracy if problem.mean_squared_error is None else _by_squared_error
+    noun = "shown point" if problem.held_out else "point"
+    shown = judge(problem, network, problem.points, noun, budget)
     if not problem.held_out:
         return shown
     count = len(problem.held_out)
     try:
-        wrong = len(mistakes(problem, network, problem.held_out, budget))
+        hidden = judge(problem.but(partial_credit=ZERO), network, problem.held_out, noun, budget)
     except Undecided:
         if shown.holds:
             raise Undecided("The network could not be judged on every point.") from None
         return shown
-    figures: dict[str, int | str] = {
-        "points": count,
-        "wrong_rows": wrong,
-        "accuracy": str(fmpq(count - wrong, count)),
-    }
+    figures = {"points": count, **hidden.measures}
+    if "wrong_rows" in figures:
+        figures["accuracy"] = str(1 - fmpq(int(figures["wrong_rows"]), count))
     if not shown.holds:
         return replace(shown, held_out=figures)
-    if wrong <= allowed(problem, count):
+    if hidden.holds:
         message = f"{shown.message} It meets the goal on the held-out points too."
         return replace(shown, message=message, held_out=figures)
-    progress, reason = _progress(problem, int(shown.measures["wrong_rows"]))
+    reason = "It meets the goal on the shown points only."
     return Finding(
         False,
         f"{shown.message} It misses the goal on the held-out points, which you cannot see. "
         "It may fit the shown points too closely: try a wider margin or a simpler network.",
         measures=shown.measures,
-        progress=min(progress, _UNGENERAL),
-        progress_reason="It meets the goal on the shown points only." if progress else reason,
+        progress=min(shown.progress, _UNGENERAL),
+        progress_reason=reason if shown.progress else shown.progress_reason,
         held_out=figures,
     )
 
 
-def _check_shown(problem: Problem, network: Network, budget: Budget) -> Finding:
-    wrong, count = mistakes(problem, network, problem.points, budget), len(problem.points)
+def _by_accuracy(
+    problem: Problem, network: Network, points: Points, noun: str, budget: Budget
+) -> Finding:
+    wrong, count = labels.mistakes(problem, network, points, budget), len(points)
+    most = int(((1 - problem.accuracy) * count).floor())
     measures: dict[str, int | str] = {"wrong_rows": len(wrong)}
-    most = allowed(problem, count)
-    points = counted(count, "shown point" if problem.held_out else "point")
-    message = f"Wrong on {len(wrong):,} of {points}" if wrong else f"Right on {count:,} of {points}"
+    message = f"Wrong on {len(wrong):,}" if wrong else f"Right on {count:,}"
+    message += f" of {counted(count, noun)}"
     message += f", and the goal allows {most:,}." if wrong and problem.accuracy < 1 else "."
+    if problem.by_largest(network) or isinstance(points, DataSet):
+        measures["accuracy"] = str(fmpq(count - len(wrong), count))
+        # Rounded down, so that a near miss never reads as the goal.
+        message += f" Its accuracy is {10_000 * (count - len(wrong)) // count / 100:g}%."
+    progress, reason = ZERO, ""
+    if problem.partial_credit:
+        columns = DataSet.of(points).labels.T
+        constant = max(credit.fewest_missed(Counter(each), problem.tolerance) for each in columns)
+        allowed = min(most, len(wrong))
+        progress, reason = credit.progress(len(wrong), constant, "points", allowed)
+    finding = Finding(True, message, (), measures, progress=progress, progress_reason=reason)
     if len(wrong) <= most:
-        return Finding(True, message, measures=measures, conceded=frozenset(wrong))
-    progress, reason = _progress(problem, len(wrong))
-    witness = (point(problem, problem.points[wrong[0]]),)
-    return Finding(False, message, witness, measures, progress=progress, progress_reason=reason)
+        return replace(finding, conceded=frozenset(wrong))
+    return replace(finding, holds=False, witness=(labels.point(problem, points[wrong[0]]),))
 
 
-def _progress(problem: Problem, wrong: int) -> tuple[fmpq, str]:
-    if not problem.partial_credit or not problem.points:
-        return fmpq(0), ""
-    labels = zip(*(row.outputs for row in problem.points), strict=True)
-    constant = max(credit.fewest_missed(Counter(each), problem.tolerance) for each in labels)
-    most = min(allowed(problem, len(problem.points)), wrong)
-    return credit.progress(wrong, constant, "points", most)
+def _by_squared_error(
+    problem: Problem, network: Network, points: Points, noun: str, budget: Budget
+) -> Finding:
+    goal = problem.mean_squared_error
+    assert goal is not None
+    error, worst = labels.squared_error(problem, network, points, budget)
+    with numbers.precision(256):
+        holds = bool(error <= goal)
+    said = _digits(error, goal)
+    message = (
+        f"The mean squared error on {counted(len(points), noun)} is {said}, "
+        f"{'within' if holds else 'above'} the goal of {_digits(goal)}."
+    )
+    short = isinstance(error, fmpq) and error.height_bits() < 64
+    measures: dict[str, int | str] = {"mean_squared_error": str(error) if short else said}
+    progress, reason = _error_progress(problem, points, max(goal, numbers.midpoint(error)))
+    witness = () if holds else (labels.point(problem, points[worst]),)
+    message += " The point shown adds most to it." * (not holds)
+    return Finding(holds, message, witness, measures, progress=progress, progress_reason=reason)
+
+
+def _digits(value: Value, unlike: fmpq | None = None) -> str:
+    """Six significant digits, or as many more as it takes to differ from another number."""
+    middle = numbers.midpoint(value)
+
+    def written(number: fmpq, digits: int) -> str:
+        size = numbers.nearest_float(number)
+        return f"{size:.{digits}g}" if np.isfinite(size) else arb(number).mid().str(6, radius=False)
+
+    if unlike is None or middle == unlike:
+        return written(middle, 15)
+    digits = next((n for n in range(6, 17) if written(middle, n) != written(unlike, n)), 17)
+    return written(middle, digits)
+
+
+def _error_progress(problem: Problem, points: Points, error: fmpq) -> tuple[fmpq, str]:
+    """From the best constant's error, which is the labels' variance, down to the goal."""
+    if not problem.partial_credit or problem.mean_squared_error is None:
+        return ZERO, ""
+    with np.errstate(all="ignore"):
+        variance = float(decimals.approximate(DataSet.of(points).y).value.var(axis=0).mean())
+    baseline = numbers.decimal(f"{variance:.6g}") if np.isfinite(variance) else ZERO
+    share = (
+        (baseline - error) / (baseline - problem.mean_squared_error) if error < baseline else ZERO
+    )
+    if not (progress := fmpq((share * 1000).floor(), 1000)):
+        return ZERO, "An output that never changes has about as small an error."
+    return progress, (
+        f"Its error has come {(progress * 100).floor()}% of the way from that of the best "
+        f"constant output, about {_digits(baseline)}, down to the goal."
+    )

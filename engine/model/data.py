@@ -13,6 +13,8 @@ from engine.model.decimals import Approximation, Stored, Wholes
 from engine.model.numbers import nearest_float
 from engine.model.terms import LabelledPoint
 
+_FEW_NUMBERS = 200_000
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class DataSet(Sequence[LabelledPoint]):
@@ -48,14 +50,15 @@ class DataSet(Sequence[LabelledPoint]):
         """`y` as fractions."""
         return decimals.exact(self.y)
 
-    def blocks(self, rows: int) -> Iterator[tuple[slice, Approximation]]:
+    def blocks(self, rows: int) -> Iterator[Approximation]:
         """The inputs in floats, so many rows at a time, since all of them may fill the memory."""
         for start in range(0, len(self), rows):
-            part = slice(start, start + rows)
-            yield part, self.floats(part)
+            yield self.floats(slice(start, start + rows))
 
-    def floats(self, rows: slice | Wholes, *, tight: bool = False) -> Approximation:
+    def floats(self, rows: slice | Wholes) -> Approximation:
         if self.x.dtype != object:
+            # Finding each decimal takes ten times as long, and pays only where the gaps are wide.
+            tight = self.x.itemsize < 4 or self.x.size <= _FEW_NUMBERS
             return decimals.approximate(self.x[rows], tight=tight)
         return Approximation(self._typed.value[rows], self._typed.gap[rows])
 

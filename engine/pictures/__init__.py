@@ -7,9 +7,9 @@ import logging
 from collections.abc import Callable
 
 from engine.evaluate import exact
-from engine.feedback.layers import is_large
 from engine.model.errors import ProblemError, Undecided
 from engine.model.network import Network
+from engine.model.sizes import is_large
 from engine.pictures import graph, stack
 from engine.pictures.board import Board
 from engine.pictures.chart import Chart

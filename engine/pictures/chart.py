@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 
 from engine.evaluate import floats
 from engine.evaluate.floats import Array
-from engine.feedback.layers import is_large
 from engine.lowering.programs import Program
 from engine.lowering.translation import Translator
 from engine.model.budget import Budget
 from engine.model.errors import Undecided
 from engine.model.network import Network
 from engine.model.problem import Problem
+from engine.model.sizes import is_large
 from engine.pictures import axes
 from engine.pictures.axes import Scale
 from engine.pictures.svg import element

@@ -4,15 +4,15 @@ import numpy as np
 
 from engine.model.decimals import Wholes
 from engine.pictures import labels
-from engine.pictures.svg import INK, RIGHT, WRONG, element, text
+from engine.pictures.svg import INK, RIGHT, WRONG, Picture, element, picture, text
 
 _LEFT, _TOP = 52, 44
 _MOST_NUMBERED = 12
 _WIDEST_CELL = 56
 
 
-def draw(wanted: Wholes, given: Wholes, classes: int, top: float) -> tuple[str, float, str]:
-    """The markup, where it ends, and the same in words. A tie is given as -1."""
+def draw(wanted: Wholes, given: Wholes, classes: int) -> Picture:
+    """A tie is given as -1, and has a column if there is any."""
     counts = np.zeros((classes, classes + 1), np.int64)
     np.add.at(counts, (wanted, given), 1)
     counts = counts if counts[:, -1].any() else counts[:, :-1]
@@ -20,8 +20,7 @@ def draw(wanted: Wholes, given: Wholes, classes: int, top: float) -> tuple[str, 
     wide = min(_WIDEST_CELL, (labels.WIDTH - _LEFT - 6) / len(names))
     tall = min(wide, 26)
     left = max(_LEFT, (labels.WIDTH - wide * len(names)) / 2)
-    top += _TOP
-    bottom = top + tall * classes
+    top, bottom = _TOP, _TOP + tall * classes
     missed = np.where(np.eye(*counts.shape, dtype=bool), 0, counts)
     parts = [_centred("the network's answer", left + wide * len(names) / 2, top - 28)]
     turned = f"translate({left - 34:.1f} {(top + bottom) / 2:.1f}) rotate(-90)"
@@ -47,7 +46,8 @@ def draw(wanted: Wholes, given: Wholes, classes: int, top: float) -> tuple[str, 
         for row, column in (divmod(int(place), len(names)) for place in worst)
     ]
     words = f"Most often misread: {', '.join(told)}." if told else ""
-    return "".join(parts), bottom + 6, f"A confusion matrix of {classes} classes. {words}".strip()
+    alternative = f"A confusion matrix of {classes} classes. {words}".strip()
+    return picture(labels.WIDTH, bottom + 10, alternative, *parts)
 
 
 def _centred(words: str, x: float, y: float, **style: object) -> str:

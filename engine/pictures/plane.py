@@ -8,13 +8,13 @@ from zlib import crc32
 from flint import fmpq
 
 from engine.evaluate import exact, floats
-from engine.feedback.layers import is_large
 from engine.kinds.finding import Point
 from engine.kinds.region import window
 from engine.model import numbers
 from engine.model.errors import ProblemError, Undecided
 from engine.model.network import Network
 from engine.model.problem import Problem
+from engine.model.sizes import is_large
 from engine.pictures import axes, class_map, number_line, shapes
 from engine.pictures.axes import Scale, figure
 from engine.pictures.labels import WIDTH, clipped, legend

@@ -1,35 +1,67 @@
 """Labelled points: a scatter plot for two inputs, images for a square of pixels, else a table.
 
+Classes add a confusion matrix, and a fit has a plot of its own.
 Only the shown points are ever read here, never the held-out ones.
 """
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 from math import isqrt
 
 import numpy as np
 from flint import fmpq
 
 from engine.evaluate import exact, floats
-from engine.kinds.points import mistakes
+from engine.kinds.labels import chosen, mistakes
 from engine.model.budget import QUICK, Budget
+from engine.model.data import DataSet
+from engine.model.decimals import Wholes
 from engine.model.network import Network
 from engine.model.problem import Problem
-from engine.model.terms import LabelledPoint
-from engine.pictures import labels, table
-from engine.pictures.chart import Chart, mosaic, padded, plain
-from engine.pictures.svg import INK, NETWORK, RIGHT, TARGET, WRONG, Picture, element, picture, text
+from engine.pictures import confusion, fit, labels, samples, table
+from engine.pictures.chart import LARGEST, Chart, mosaic, padded, plain
+from engine.pictures.svg import (
+    CLASSES,
+    INK,
+    WRONG,
+    Picture,
+    element,
+    picture,
+    stacked,
+    text,
+)
 
 _CELLS = 180
 _MOST_MARKS = 600
 _IMAGES_ACROSS = 6
-# A colour and an outline about (0, 0) for each class.
-_CLASSES = (
-    (TARGET, "m-4.5 0a4.5 4.5 0 1 0 9 0a4.5 4.5 0 1 0-9 0"),
-    (NETWORK, "m0-5.5 5.5 9.5h-11z"),
-    (RIGHT, "m-4-4h8v8h-8z"),
-    ("#cc79a7", "m0-5.5 5.5 5.5-5.5 5.5-5.5-5.5z"),
+_MOST_GUESSED = 4  # labels that count as classes in a problem that states none
+_MOST_PRODUCTS = 2_000_000_000  # beyond which only the first points are judged for a picture
+_STEPS = 10 * QUICK
+# An outline about (0, 0) for each class.
+_OUTLINES = (
+    "m-4.5 0a4.5 4.5 0 1 0 9 0a4.5 4.5 0 1 0-9 0",
+    "m0-5.5 5.5 9.5h-11z",
+    "m-4-4h8v8h-8z",
+    "m0-5.5 5.5 5.5-5.5 5.5-5.5-5.5z",
+    "m0 5.5 5.5-9.5h-11z",
+    "m-2-5h4v3h3v4h-3v3h-4v-3h-3v-4h3z",
+    "m-5.5 0 9.5-5.5v11z",
+    "m5.5 0-9.5-5.5v11z",
+    "m-5.5-2.5h11v5h-11z",
+    "m-2.5-5.5h5v11h-5z",
 )
+
+Label = tuple[fmpq, ...]
+
+
+@dataclass(frozen=True)
+class _Marking:
+    """What a network makes of the first `count` points, or nothing if they are not compared."""
+
+    count: int = 0
+    wrong: Sequence[int] = ()
+    given: Wholes | None = None  # each point's class
 
 
 def draw(
@@ -39,84 +71,119 @@ def draw(
     *,
     compare: bool = True,
 ) -> Picture:
-    wrong = []
-    if network and compare:
-        wrong = mistakes(problem, network, problem.points, Budget(3 * QUICK))
+    data, judging = DataSet.of(problem.points), bool(network) and compare
+    fitted = problem.mean_squared_error is not None
+    if fitted and (judging or len(problem.inputs) == 1):
+        return fit.draw(problem, network, witness[-1] if witness else None)
+    marking = _marking(problem, network) if network and compare else _Marking()
     marked = tuple(witness[-1][name] for name in problem.inputs) if witness else None
-    classes = _classes(problem.points)
-    if len(problem.inputs) == 2 and classes:
-        return _scatter(problem, network, classes, wrong, marked, compare)
-    side = isqrt(len(problem.inputs))
+    classes = [] if fitted else _classes(problem, data)
+    if len(problem.inputs) == 2 and 0 < len(classes) <= len(_OUTLINES):
+        shown = _scatter(problem, network, classes, marking, marked)
+    else:
+        shown = _examples(problem, network, classes, marking, marked, compare)
+    if marking.given is None or len(classes) <= 2 == len(problem.inputs):
+        return shown
+    wanted = data.y[: marking.count, 0].astype(float).astype(np.int64)
+    matrix = confusion.draw(wanted, marking.given, problem.choices or 0)
+    return stacked(
+        labels.WIDTH, *((shown, matrix) if len(problem.inputs) == 2 else (matrix, shown))
+    )
+
+
+def _marking(problem: Problem, network: Network) -> _Marking:
+    count = min(len(problem.points), _MOST_PRODUCTS // (network.connections + 30 * network.size))
+    points = problem.points[:count] if count < len(problem.points) else problem.points
+    if not problem.by_largest(network):
+        return _Marking(count, mistakes(problem, network, points, Budget(_STEPS)))
+    given = chosen(problem, network, points, Budget(_STEPS))
+    wanted = DataSet.of(points).y[:, 0].astype(float)
+    return _Marking(count, np.flatnonzero(given != wanted).tolist(), given)
+
+
+def _examples(
+    problem: Problem,
+    network: Network | None,
+    classes: list[Label],
+    marking: _Marking,
+    marked: Label | None,
+    compare: bool,
+) -> Picture:
+    """Wrong points first, and then some of each class."""
+    data, side = DataSet.of(problem.points), isqrt(len(problem.inputs))
     images = side >= 5 and side * side == len(problem.inputs) and len(problem.outputs) == 1
     if images:
-        most = _IMAGES_ACROSS * (2 if side <= 16 else 1)
+        most = _IMAGES_ACROSS * (2 if side <= 16 or not network else 1)
     else:
-        most = table.WHOLE if len(problem.points) <= table.WHOLE else table.EXCERPT
-    chosen = dict.fromkeys([*wrong[:most], *_variety(problem.points, classes, most)])
-    cases: list[table.Case] = [problem.points[place] for place in sorted([*chosen][:most])]
+        most = table.WHOLE if len(data) <= table.WHOLE else table.EXCERPT
+    places = [*dict.fromkeys([*marking.wrong[:most], *_variety(data, classes, most)])][:most]
+    cases: list[table.Case] = [data[place] for place in (places if images else sorted(places))]
     if marked is not None and all(inputs != marked for inputs, _ in cases):
-        label = next((row.outputs for row in problem.points if row.inputs == marked), None)
+        label = next((data[place].outputs for place in data.places(marked)), None)
         cases = [(marked, label), *cases[: most - 1]]
     rows = table.evaluated(problem, network, cases)
+    if problem.mean_squared_error is not None:
+        rows = [row._replace(wrong=False) for row in rows]
     if images:
-        return _gallery(problem, rows, len(wrong), marked, network=bool(network), compare=compare)
-    count = len(problem.points)
-    return table.grid(problem, rows, count, marked, network=bool(network), compare=compare)
+        return _gallery(problem, rows, marking, marked, network=bool(network), compare=compare)
+    return table.grid(problem, rows, len(data), marked, network=bool(network), compare=compare)
 
 
-def _classes(points: Sequence[LabelledPoint]) -> list[tuple[fmpq, ...]]:
+def _classes(problem: Problem, data: DataSet) -> list[Label]:
     """The distinct labels, or none unless they are a few whole numbers."""
-    classes: list[tuple[fmpq, ...]] = []
-    for row in points:
-        if row.outputs not in classes:
-            classes.append(row.outputs)
-            if len(classes) > len(_CLASSES) or any(value.q != 1 for value in row.outputs):
+    if problem.classes:
+        return [(fmpq(number),) for number in range(problem.classes)]
+    classes: list[Label] = []
+    for label in map(tuple, data.labels):
+        if label not in classes:
+            classes.append(label)
+            if len(classes) > _MOST_GUESSED or any(value.q != 1 for value in label):
                 return []
     return sorted(classes)
 
 
-def _variety(
-    points: Sequence[LabelledPoint], classes: list[tuple[fmpq, ...]], most: int
-) -> list[int]:
+def _variety(data: DataSet, classes: list[Label], most: int) -> list[int]:
     """The first places, taking from each class in turn."""
     seen = [0] * (len(classes) + 1)
     turns = []
-    for row in points[:500]:
-        kind = classes.index(row.outputs) if classes else 0
+    for label in map(tuple, data[:500].labels):
+        kind = classes.index(label) if classes else 0
         seen[kind] += 1
-        turns.append(seen[kind])
+        turns.append((seen[kind], kind))
     return sorted(range(len(turns)), key=turns.__getitem__)[:most]
 
 
-def _summary(problem: Problem, wrong: int, judging: bool) -> str:
-    count = len(problem.points)
-    return f"Wrong on {wrong:,} of {count:,} points." if judging else f"{count:,} labelled points."
+def _summary(problem: Problem, marking: _Marking) -> str:
+    if not marking.count:
+        return f"{len(problem.points):,} labelled points."
+    first = "the first " * (marking.count < len(problem.points))
+    return f"Wrong on {len(marking.wrong):,} of {first}{marking.count:,} points."
 
 
 def _scatter(
     problem: Problem,
     network: Network | None,
-    classes: list[tuple[fmpq, ...]],
-    wrong: list[int],
-    marked: tuple[fmpq, ...] | None,
-    compare: bool,
+    classes: list[Label],
+    marking: _Marking,
+    marked: Label | None,
 ) -> Picture:
-    xs, ys = ([plain(row.inputs[axis]) for row in problem.points] for axis in (0, 1))
-    chart = Chart(52, 8, 358, 300, padded(min(xs), max(xs), 0.1), padded(min(ys), max(ys), 0.1))
-    spots = [*zip(chart.x(np.array(xs)).tolist(), chart.y(np.array(ys)).tolist(), strict=True)]
+    data, wrong = DataSet.of(problem.points), marking.wrong
+    xs, ys = data.floats(slice(None)).value.clip(-LARGEST, LARGEST).T
+    chart = Chart(52, 8, 358, 300, padded(xs.min(), xs.max(), 0.1), padded(ys.min(), ys.max(), 0.1))
+    spots = np.array([chart.x(xs), chart.y(ys)]).T
     across, up = (labels.clipped(name, 24) for name in problem.inputs)
     parts = [_shading(problem, network, classes, chart)] if network else []
     parts.append(chart.frame(across, up))
 
     marks, crossed = defaultdict(list), wrong[: _MOST_MARKS // 4]
     for place in sorted({*range(0, len(xs), -(-len(xs) // _MOST_MARKS)), *crossed}):
-        colour, outline = _CLASSES[classes.index(problem.points[place].outputs)]
-        marks[colour].append("M{:.1f} {:.1f}".format(*spots[place]) + outline)
+        kind = classes.index(tuple(data.labels[place]))
+        marks[CLASSES[kind]].append("M{:.1f} {:.1f}".format(*spots[place]) + _OUTLINES[kind])
     parts += [_mark("".join(outlines), colour) for colour, outlines in marks.items()]
     parts += [_ring(*spots[place]) for place in crossed]
     entries = [
         (_mark(f"M0 0{outline}", colour), f"label {', '.join(map(labels.number, label[:4]))}")
-        for label, (colour, outline) in zip(classes, _CLASSES, strict=False)
+        for label, colour, outline in zip(classes, CLASSES, _OUTLINES, strict=False)
     ]
     entries += [(_ring(0, 0), "wrong")] * bool(wrong)
     x, y = (np.array(plain(value)) for value in marked) if marked else np.full(2, np.nan)
@@ -124,7 +191,7 @@ def _scatter(
         parts.append(_sight(float(chart.x(x)), float(chart.y(y))))
         entries.append((_sight(0, 0, 8), "this input"))
     entries += [("", "Tints show the label that the network gives.")] * bool(network)
-    summary = _summary(problem, len(wrong), bool(network) and compare)
+    summary = _summary(problem, marking)
     legend, end = labels.legend([*entries, ("", summary)], chart.bottom + 40)
     misses = "; ".join(f"({xs[place]:g}, {ys[place]:g})" for place in wrong[:6])
     alternative = f"A scatter plot of {up} against {across}. {summary}"
@@ -149,17 +216,17 @@ def _sight(x: float, y: float, size: int = 14) -> str:
 def _shading(
     problem: Problem,
     network: Network,
-    classes: list[tuple[fmpq, ...]],
+    classes: list[Label],
     chart: Chart,
 ) -> str:
     """Tint each cell of a grid with the class that the network gives its centre, if any."""
     (left, right), (low, high) = chart.across, chart.up
-    cells = _CELLS if floats.size(network) < 2000 else _CELLS // 6
+    cells = isqrt(samples.affordable(network, _CELLS**2))
     centres = (np.arange(cells) + 0.5) / cells
     grid = left + (right - left) * centres[None, :], high - (high - low) * centres[:, None]
     answers = floats.answers(problem, network, dict(zip(problem.inputs, grid, strict=True)))
     slack, parts = plain(problem.tolerance) + 1e-9, []
-    for label, (colour, _) in zip(classes, _CLASSES, strict=False):
+    for label, colour in zip(classes, CLASSES, strict=False):
         pairs = zip(answers.values(), label, strict=True)
         inside = np.all([np.abs(got - plain(wanted)) <= slack for got, wanted in pairs], axis=0)
         parts.append(chart.cells(inside, fill=colour, fill_opacity=0.2))
@@ -180,7 +247,7 @@ def _image(inputs: Sequence[fmpq], x: float, y: float, size: float) -> str:
 def _gallery(
     problem: Problem,
     rows: list[table.Row],
-    wrong: int,
+    marking: _Marking,
     marked: tuple[fmpq, ...] | None,
     *,
     network: bool,
@@ -198,16 +265,14 @@ def _gallery(
         parts += [labels.cross(x + 56, y + 1, WRONG, 4)] * failed
         parts += [table.pointer(x - 8, y + 28)] * (row.inputs == marked)
         values = {"label": row.expected, "got": row.got}
-        said = [
-            f"{title} {' '.join(labels.number(v, 4) for v in values[title].values()) or 'none'}"
-            for title in lines
-        ]
+        spelt = {k: [table.written(problem, v, 4) for v in values[k].values()] for k in lines}
+        said = [f"{title} {' '.join(spelt[title]) or 'none'}" for title in lines]
         for line, words in enumerate(said):
             bottom = y + 71 + 15 * line
-            parts.append(text(words, x + 28, bottom, text_anchor="middle", font_size=12))
+            parts.append(text(words, x + 28, bottom, text_anchor="middle"))
         captions.append(", ".join(said))
-    summary = f"{_summary(problem, wrong, network and compare)} {len(rows)} are drawn."
-    entries = [(labels.cross(0, 0, WRONG), "wrong")] * bool(wrong)
+    summary = f"{_summary(problem, marking)} {len(rows)} are drawn."
+    entries = [(labels.cross(0, 0, WRONG), "wrong")] * bool(marking.wrong)
     entries += [(table.pointer(-3, 0), "this input")] * (marked is not None)
     legend, end = labels.legend([*entries, ("", summary)], bottom + 10)
     alternative = f"The inputs as small images. {summary} In order: {'; '.join(captions)}."

@@ -1,6 +1,6 @@
 """SVG with no script and no style attribute, so that it passes a strict content policy."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from html import escape
 
 # Okabe-Ito colours, told apart by colour-blind readers and legible on light and dark pages.
@@ -20,6 +20,9 @@ CLASSES = (
 class Picture:
     svg: str
     alternative: str
+    # What `stacked` needs.
+    height: float = field(default=0, compare=False, repr=False)
+    body: str = field(default="", compare=False, repr=False)
 
 
 def element(tag: str, *children: str, **attributes: object) -> str:
@@ -52,7 +55,14 @@ def picture(
         font_size=13,
         class_="picture",
     )
-    return Picture(svg, alternative)
+    return Picture(svg, alternative, height, "".join(children))
+
+
+def stacked(width: float, upper: Picture, lower: Picture) -> Picture:
+    """Two pictures as one. Only the upper one can be tapped, since the lower one is moved."""
+    moved = element("g", lower.body, transform=f"translate(0 {upper.height:g})")
+    alternative = f"{upper.alternative} {lower.alternative}"
+    return picture(width, upper.height + lower.height, alternative, upper.body, moved)
 
 
 def _written(value: object) -> str:

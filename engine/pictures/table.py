@@ -13,6 +13,7 @@ from engine.kinds import truth_table
 from engine.model.budget import QUICK, Budget
 from engine.model.network import Network
 from engine.model.problem import Problem
+from engine.model.terms import TIE
 from engine.pictures import labels
 from engine.pictures.svg import INK, NETWORK, RIGHT, TARGET, WRONG, Picture, element, picture, text
 
@@ -128,7 +129,7 @@ def grid(
             parts.append(_heading(name, x, column))
             for line, row in enumerate(rows):
                 value = (row.got if title == "network" else row.expected).get(name)
-                words = "any" if value is None else labels.number(value, min(room - 1, 10))
+                words = "any" if value is None else written(problem, value, min(room - 1, 10))
                 size = min(13, column / (labels.LETTER * (len(words) + 0.5)))
                 parts.append(_cell(words, x, 62 + _LINE * line, font_size=size))
     parts.append(element("path", d=f"M4 44H{labels.WIDTH - 4}", stroke=INK, stroke_opacity=0.5))
@@ -153,6 +154,10 @@ def grid(
     legend, end = labels.legend(entries + [("", note) for note in notes], bottom + 8)
     alternative = " ".join([_alternative(problem, rows, network, compare), *notes])
     return picture(labels.WIDTH, end + 2, alternative, *parts, legend)
+
+
+def written(problem: Problem, value: exact.Value, room: int) -> str:
+    return "tie" if problem.classes and value == TIE else labels.number(value, room)
 
 
 def _outputs(problem: Problem, rows: list[Row]) -> list[str]:

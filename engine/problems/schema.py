@@ -166,5 +166,7 @@ def misplaced(key: str) -> str:
         return "This key belongs at the top of the file, above the first [table]."
     if key in NetworkTable.model_fields:
         return "This key belongs under [network]."
+    if key in SolutionTable.model_fields:
+        return "This key belongs in `solution = { … }`."
     close = difflib.get_close_matches(key, _KEYS, n=1)
     return "There is no such key." + (f" Did you mean {close[0]}?" if close else "")

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 from flint import fmpq
 
-from engine.kinds import points
+from engine.kinds import labels
 from engine.model.budget import Budget
 from engine.model.problem import Problem
 from engine.model.terms import LabelledPoint
@@ -31,7 +31,7 @@ LINE = [(n, 0, int(n >= 5)) for n in range(10)]
 @pytest.mark.parametrize("scale", [1, 10**30 + 1, Fraction(1, 10**17 + 3)])
 @pytest.mark.parametrize("activations", [oracle.PIECEWISE, ("sigmoid", "tanh", "softplus", "sin")])
 def test_the_mistakes_are_those_that_plain_fractions_find(scale, activations, monkeypatch):
-    monkeypatch.setattr(points, "_FEW_STEPS", 0)
+    monkeypatch.setattr(labels, "_FEW_STEPS", 0)
     for seed in range(25):
         random = Random(seed)
         network = oracle.random_network(random, ["x1", "x2", "x3"], 4, activations)
@@ -50,7 +50,7 @@ def test_the_mistakes_are_those_that_plain_fractions_find(scale, activations, mo
         ]
         problem = labelled(rows, tolerance=fmpq(1, 2))
         expected = [place for place, offset in enumerate(offsets) if offset > Fraction(1, 2)]
-        assert points.mistakes(problem, network, problem.points, Budget()) == expected, seed
+        assert labels.mistakes(problem, network, problem.points, Budget()) == expected, seed
 
 
 @pytest.mark.parametrize(("threshold", "verdict"), [(5, "proved"), (7, "proved"), (8, "refuted")])
