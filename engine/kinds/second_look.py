@@ -33,16 +33,16 @@ def disagreement(problem: Problem, network: Network, finding: Finding, spent: in
     """An input that fails although a check, in `spent` steps, found that the claim holds."""
     if problem.mean_squared_error is not None:
         return None  # which no single point decides
-    inputs = _inputs(problem, finding)
+    inputs = plain_inputs(problem, finding)
     if network.stack and network.connections > _MOST_EXACT_CONNECTIONS:
         inputs = _suspects(problem, network, [*islice(inputs, _MOST)])
     elif not _is_small_table(problem):
         cost = 20 + 2 * (network.connections + 2 * network.size)
         inputs = islice(inputs, min(max(_FEWEST, spent // (_SHARE * cost)), _MOST))
-    return next((ticks for ticks in inputs if _fails(problem, network, ticks)), None)
+    return next((ticks for ticks in inputs if fails(problem, network, ticks)), None)
 
 
-def _fails(problem: Problem, network: Network, ticks: Ticks) -> bool:
+def fails(problem: Problem, network: Network, ticks: Ticks) -> bool:
     try:
         return exact.replay(problem, network, ticks, shown=False).wrong and (
             problem.margin is None or Confirmer(problem, network).fails(ticks[0], Budget(QUICK))
@@ -58,7 +58,7 @@ def _is_small_table(problem: Problem) -> bool:
     )
 
 
-def _inputs(problem: Problem, finding: Finding) -> Iterator[Ticks]:
+def plain_inputs(problem: Problem, finding: Finding) -> Iterator[Ticks]:
     """The most telling first, since few may be run."""
     names, values = problem.inputs, problem.values
     match problem.traits.inputs:
