@@ -61,6 +61,8 @@ def total(groups: Iterable[tuple[Category | None, Sequence[Item]]]) -> Total:
     """A category with nothing to count yet gives up its weight. With no weights, points decide."""
     categories = [_category(category, items) for category, items in groups]
     weighted = any(each.weight for each in categories)
+    for sharing in ([each] for each in categories) if weighted else [categories]:
+        _drop_for_the_best(sharing)
     sizes = [(c, c.weight if weighted else c.possible) for c in categories if c.possible]
     whole = sum((size for _, size in sizes), ZERO)
     if not whole:
@@ -82,3 +84,23 @@ def _category(category: Category | None, items: Sequence[Item]) -> CategoryGrade
         dropped, kept = kept[:cut], kept[cut:]
     points = sum([item.points for item in kept], ZERO)
     return CategoryGrade(category, kept, dropped, points, sum([i.possible for i in kept], ZERO))
+
+
+def _drop_for_the_best(categories: list[CategoryGrade]) -> None:
+    """Drop what leaves these categories, taken together, the highest share of their points.
+
+    A large item may weigh that share down more than a small one with a lower percentage.
+    This is Dinkelbach's method: drop what lies furthest below the share, until it stops rising.
+    """
+    dropping = [each for each in categories if each.dropped]
+    while dropping:
+        points = sum([each.points for each in categories], ZERO)
+        possible = sum([each.possible for each in categories], ZERO)
+        for each in dropping:
+            items, cut = each.dropped + each.kept, len(each.dropped)
+            items.sort(key=lambda item: item.points * possible - points * item.possible)
+            each.dropped, each.kept = items[:cut], items[cut:]
+            each.points = sum([item.points for item in each.kept], ZERO)
+            each.possible = sum([item.possible for item in each.kept], ZERO)
+        if sum([each.points * possible - points * each.possible for each in categories]) <= 0:
+            return
