@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 from zoneinfo import ZoneInfo
 
 from django.db import transaction
@@ -18,6 +18,7 @@ from courses.errors import Refused
 from courses.lectures import loading as lectures
 from courses.schedule.models import Scheduled
 from engine.language.text import counted
+from grader import renames
 from grader.activities import ACTIVITIES
 from grader.assignments import loading as assignments
 from grader.assignments.models import Category
@@ -46,6 +47,9 @@ class Bundle:
     lectures: lectures.Contents
     contents: dict[str, Any]  # what each activity read, by its name
     attachments: dict[str, bytes]
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self  # nothing changes it, and it may hold large files
 
     @property
     def assignments(self) -> assignments.Contents:
@@ -95,11 +99,13 @@ def store(
     """Create or update the course, and return it with notes on what its instructor should know."""
     spec = bundle.course
     slug = course.slug if course else slug or spec.slug
-    course = Course.objects.select_for_update().filter(slug=slug).first() or Course(slug=slug)
+    locked = Course.objects.select_for_update(no_key=True)
+    course = locked.filter(slug=slug).first() or Course(slug=slug)
     values = {"title": spec.title, "time_zone": spec.time_zone.key, "grace_days": spec.grace_days}
     is_new = not course.title
     changes = course.reload("course.toml", values)
     notes = bundle.doubts + ([] if is_new else changes)
+    notes += [each.note for each in follow_renames(course, bundle)]
     attachments.store(bundle.attachments)
     with timezone.override(course.zone):
         for each in spec.categories:
@@ -110,6 +116,10 @@ def store(
             notes += activity.store(course, bundle.contents[activity.name])
     _check_dates(course)
     return course, notes + _weightless(course, spec)
+
+
+def follow_renames(course: Course, bundle: Bundle) -> list[renames.Renamed]:
+    return renames.follow(course, bundle.lectures, bundle.contents)
 
 
 def _check_dates(course: Course) -> None:

@@ -6,5 +6,6 @@ import grader.ledger
 import grader.queue.models
 import grader.regrades.models
 import grader.review.models
+import grader.setup.models
 import grader.submissions.models
 import grader.workbench.models  # noqa: F401

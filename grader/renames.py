@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Hashable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from django.db.models import Case, QuerySet, Value, When
@@ -10,6 +10,7 @@ from django.db.models import Case, QuerySet, Value, When
 from courses.enrolment import Course
 from courses.polls import loading as polls
 from courses.questions import types
+from courses.questions.base import Question
 from courses.quizzes import loading as quizzes
 from grader.assignments import loading as assignments
 from grader.grades.models import MarkRuling, Seen
@@ -20,6 +21,12 @@ class Likeness(NamedTuple):
 
     content: Hashable  # if two have the same, they are the same thing
     title: Hashable = None  # the same, where neither the content nor the name finds a match
+
+
+@dataclass(frozen=True)
+class _Wording:
+    text: str
+    form: object = field(hash=False)  # a question of another form is a new one
 
 
 @dataclass(frozen=True)
@@ -125,8 +132,8 @@ def _quizzes(course: Course, files: quizzes.Contents) -> list[Renamed]:
     return _rename("quizzes", course.quizzes.all(), stored, loaded)
 
 
-def _asked(question: Any) -> Hashable:
-    return question.text, repr(question.form())
+def _asked(question: Question) -> Hashable:
+    return _Wording(question.text, question.form())
 
 
 def _homework(course: Course, files: assignments.Contents) -> Iterator[Renamed]:
@@ -181,7 +188,7 @@ def _rekey(course: Course, keys: Mapping[str, str]) -> None:
     Seen.objects.bulk_update(seen, ["grades"], batch_size=200)
 
 
-def _replace(rows: QuerySet[Any], field: str, names: Mapping[str, str]) -> None:
+def _replace(rows: QuerySet[Any], name: str, names: Mapping[str, str]) -> None:
     if names:
-        new = Case(*(When(**{field: old}, then=Value(name)) for old, name in names.items()))
-        rows.filter(**{f"{field}__in": names}).update(**{field: new})
+        replaced = Case(*(When(**{name: old}, then=Value(new)) for old, new in names.items()))
+        rows.filter(**{f"{name}__in": names}).update(**{name: replaced})

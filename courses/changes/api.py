@@ -85,7 +85,8 @@ def respond(
     try:
         made, effect = previews.apply(change, shown=shown)
     except Outdated as error:
-        refusal = {"detail": error.message, "fields": {}}
+        advice = "To go ahead, send this effect's `token` as `shown`."
+        refusal = {"detail": f"{error.message} {advice}", "fields": {}}
         return Response(refusal | _described(error.effect), error.status)
     response = reply(made)
     if response.data is not None:

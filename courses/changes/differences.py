@@ -54,7 +54,10 @@ class Affected:
         return any(each.lower for each in self.earned)
 
 
-def between(student: Membership, before: Sheet, after: Sheet) -> Affected | None:
+def between(
+    student: Membership, before: Sheet, after: Sheet, renamed: Mapping[str, str]
+) -> Affected | None:
+    before = {renamed.get(key, key): cell for key, cell in before.items()}
     found = {each.key: each for each in _differences(before, after)}
     if not found:
         return None

@@ -12,7 +12,15 @@ from courses.changes import previews
 from courses.changes.previews import Change, Effect, Made, Outdated
 from courses.errors import Refused
 
-_OWN_FIELDS = ("csrfmiddlewaretoken", "shown", "after_entry", "go_back", "download", "even_so")
+_OWN_FIELDS = (
+    "csrfmiddlewaretoken",
+    "shown",
+    "after_entry",
+    "go_back",
+    "download",
+    "even_so",
+    "dry_run",
+)
 
 
 class NotYetSaved(Refused):
@@ -31,7 +39,7 @@ def confirm(
     """Answer a form's POST. A change that moves no grade is made at once; any other is previewed.
 
     The preview sends the same fields to the same address again, and those that `carry` gives.
-    Call this inside `courses.forms.refusals`.
+    A button named `dry_run` always gets the preview. Call this inside `courses.forms.refusals`.
     """
     sent = request.POST
     if "go_back" in sent:
@@ -39,7 +47,7 @@ def confirm(
     if "download" in sent:
         return download(previews.preview(change))
     entry = previews.last_entry(change.course)
-    harmless = "" if change.warnings else Effect(change, []).token
+    harmless = "" if change.warnings or "dry_run" in sent else Effect(change, []).token
     earlier = sent.get("after_entry", "") if "even_so" in sent else ""
     try:
         made, effect = previews.apply(

@@ -7,10 +7,10 @@ A rehearsal holds SQLite's write lock. It therefore reads only a few students' r
 grades are derived after the lock is given up. A large class takes several rehearsals.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any, Generic, TypeVar
 
@@ -54,7 +54,8 @@ class Change(Generic[Made]):
     verb: str = "changed"
     reason: str = ""
     notes: Sequence[str] = ()  # shown with the preview
-    warnings: Sequence[str] = ()  # make a page ask first, even if no grade changes
+    warnings: Sequence[str] = ()  # must be agreed to, even if no grade changes
+    renamed: Mapping[str, str] = field(default_factory=dict)  # the new keys of columns
     conclude: Callable[["Effect"], None] | None = None  # once, in the transaction that applies it
 
 
@@ -92,11 +93,11 @@ class Effect:
 
 
 class Outdated(Conflict):
-    def __init__(self, effect: Effect) -> None:
-        super().__init__(
-            "Nothing was changed: this would no longer do what its preview showed. "
-            f"It would now change {effect.summary}."
-        )
+    def __init__(self, effect: Effect, *, unseen: bool = False) -> None:
+        why = "This would no longer do what its preview showed."
+        if unseen:
+            why = " ".join(effect.change.warnings)
+        super().__init__(f"Nothing was changed. {why} It would change {effect.summary}.")
         self.effect = effect
 
 
@@ -123,12 +124,15 @@ def apply(
     """Make the change, and log what it does to each student.
 
     Given the token of a preview as `shown`, it raises Outdated unless that is still what happens.
+    A change with warnings needs one.
     With `after_entry`, a log entry's id, the preview may also have been overtaken by students' own
     work, as long as staff have changed nothing since that entry.
     """
     for tries_left in reversed(range(TRIES)):
         last = last_entry(change.course)
         effect = preview(change)
+        if shown is None and change.warnings:
+            raise Outdated(effect, unseen=True)
         if shown not in (None, effect.token) and after_entry != last:
             raise Outdated(effect)
         entries = list(_entries(effect))
@@ -159,7 +163,7 @@ def _compare(change: Change[Any], students: list[Membership], tries: int) -> lis
     affected = {
         student: found
         for student, after in zip(students, sheets, strict=True)
-        if (found := differences.between(student, before[student], after))
+        if (found := differences.between(student, before[student], after, change.renamed))
     }
     if affected and tries > 1:
         # Work that arrived between the two readings must not be put down to the change.

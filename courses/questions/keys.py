@@ -1,7 +1,6 @@
 """Changing a stored question, from its file or in the browser, and re-scoring its answers."""
 
-import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
@@ -11,12 +10,9 @@ from courses import audit
 from courses.enrolment import Membership
 from courses.errors import Conflict, Refused
 from courses.questions import types
-from courses.questions.base import Judgement, Question
-from courses.questions.models import JUDGEMENT_FIELDS, Asked, Given
-from courses.questions.prover import ProverError
-
-BATCH = 50
-logger = logging.getLogger(__name__)
+from courses.questions.base import Question
+from courses.questions.models import Asked
+from courses.questions.rescoring import rescore as rescore
 
 
 def define(asked: Asked, question: Question, label: str) -> list[str]:
@@ -90,34 +86,3 @@ def _described(question: Question) -> str:
     if "correct" in question.key_fields:
         return question.written(question.solution or {"choices": []}) or "none"
     return ", ".join(f"{name} {value}" for name, value in question.key().items())
-
-
-def rescore(asked: Asked) -> int:
-    """Judge, outside any transaction, each answer that this revision has not judged."""
-    changed = 0
-    for answers in asked.answers():
-        stale = answers.filter(revision__lt=asked.revision)
-        found = list(stale.order_by("pk"))  # one order, so that two passes cannot deadlock
-        for start in range(0, len(found), BATCH):
-            batch = list(_judged(asked, found[start : start + BATCH]))
-            with transaction.atomic():
-                for given, judgement in batch:
-                    fields = dict(zip(JUDGEMENT_FIELDS, judgement, strict=True))
-                    # An answer that was replaced meanwhile is left alone. Only if there is no
-                    # join does PostgreSQL test this again after waiting for the row.
-                    same = answers.model.objects.filter(
-                        pk=given.pk, at=given.at, revision__lt=asked.revision
-                    )
-                    if same.update(**fields, revision=asked.revision):
-                        changed += judgement.score != given.score
-    return changed
-
-
-def _judged(asked: Asked, answers: list[Given]) -> Iterator[tuple[Given, Judgement]]:
-    for given in answers:
-        try:
-            yield given, asked.posed_for(given).judge(given.answer)
-        except Refused as error:  # a network too large to check, or that a mended problem forbids
-            yield given, Judgement(0.0, error.message, "Could not be checked")
-        except ProverError:  # it stays as it is, for the next pass
-            logger.exception("An answer to %s could not be judged", asked.slug)

@@ -57,6 +57,7 @@ class Problem(Editable):
     title = models.CharField(max_length=200)
     position = models.PositiveIntegerField(default=0)
     points = models.DecimalField(max_digits=7, decimal_places=2, default=Decimal(10))
+    first_slug = models.SlugField(max_length=80, blank=True, db_index=False)  # if it was renamed
     retired = models.BooleanField(default=False)  # gone from the folder; its work is kept
 
     class Meta:

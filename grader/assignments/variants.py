@@ -12,7 +12,7 @@ from grader.assignments.models import Problem, ProblemVersion
 def seed(member: Membership, problem: Problem, chosen: int | None = None) -> int:
     """The member's own secret seed, or for staff any that they have chosen to try."""
     if chosen is None:
-        return member.seed(f"problem:{problem.slug}")
+        return member.seed(f"problem:{problem.first_slug or problem.slug}")
     if not member.is_staff:
         raise Refused("Only staff can choose a variant.", field="variant")
     return chosen

@@ -5,7 +5,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from courses.accounts.api import AccountView
-from courses.api import CourseView, is_dry_run, validated
+from courses.api import CourseView, validated
 from courses.changes.api import DryRunSerializer, PreviewOptions, respond, with_effect
 from courses.enrolment import Role
 from courses.errors import Refused
@@ -41,13 +41,20 @@ class InstructorView(CourseView):
 
 
 class Content(InstructorView):
-    @extend_schema(request=ContentSerializer, responses=LoadedSerializer)
+    @extend_schema(
+        request=ContentSerializer,
+        parameters=[PreviewOptions],
+        responses=with_effect(LoadedSerializer),
+    )
     def post(self, request: Request, course: str) -> Response:
         """Load a folder into this course: all of it, or none with every fault listed."""
         given = validated(ContentSerializer, request.data)
         archive = None if given["bundled"] else given["file"].read()
-        notes = starting.reload(self.member, archive=archive, dry_run=is_dry_run(request, given))
-        return Response({"course": course, "notes": notes})
+        change = starting.reload(self.member, archive=archive)
+        loaded = {"course": course, "notes": change.notes}
+        return respond(
+            request, change, lambda notes: Response(loaded | {"notes": notes}), trial=loaded
+        )
 
 
 class Copy(InstructorView):

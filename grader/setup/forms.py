@@ -146,13 +146,21 @@ class Content(forms.Form):
     )
 
     def clean(self) -> dict[str, Any]:
-        if self.cleaned_data.get("source") == "upload" and not self.files.get("file"):
+        if self.cleaned_data.get("source") == "upload" and not (
+            self.files.get("file") or self.cleaned_data.get("held")
+        ):
             self.add_error("file", "Choose a zip file or a folder.")
         return self.cleaned_data
 
     def archive(self) -> bytes | None:
         """A chosen file wins, so that it is never ignored for a forgotten radio button."""
         return self.cleaned_data["file"].read() if self.cleaned_data["file"] else None
+
+
+class Reload(Content):
+    """`held` names the zip that a preview was made from. Only the preview's form sends it."""
+
+    held = forms.CharField(required=False, max_length=64, widget=forms.HiddenInput)
 
 
 class NewCourse(Content):

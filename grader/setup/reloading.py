@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from functools import partial
 
+from django.db import transaction
+
 from courses.audit import LogEntry
 from courses.changes.previews import Change, rehearsal
 from courses.enrolment import Course, Membership
@@ -27,7 +29,7 @@ def change(course: Course, bundle: loading.Bundle, actor: Membership | None) -> 
         course,
         actor,
         f"Load of {bundle.course.title}",
-        partial(_load, course, bundle, actor, scores),
+        partial(load, bundle, course.slug, actor, scores),
         action="content",
         notes=[each.note for each in renamed] + notes,
         warnings=_warnings(course, bundle, gone, len(had)),
@@ -35,10 +37,15 @@ def change(course: Course, bundle: loading.Bundle, actor: Membership | None) -> 
     )
 
 
-def _load(
-    course: Course, bundle: loading.Bundle, actor: Membership | None, scores: Sequence[Rescoring]
+@transaction.atomic
+def load(
+    bundle: loading.Bundle,
+    slug: str,
+    actor: Membership | None = None,
+    scores: Sequence[Rescoring] = (),
 ) -> list[str]:
-    _, notes = loading.store(bundle, course=course)
+    """Load and log, with no preview: for a new course, or as the making of a change."""
+    course, notes = loading.store(bundle, slug=slug)
     for each in scores:
         each.store()
     summary = " ".join(["Loaded the course folder.", *notes])

@@ -9,6 +9,7 @@ from django.db import IntegrityError, transaction
 from courses import audit, rates, times
 from courses.accounts import identity
 from courses.authoring.folder import SLUG
+from courses.changes.previews import Change
 from courses.enrolment import Course, Membership, Role
 from courses.errors import Conflict, Refused
 from courses.lectures import loading as lectures
@@ -16,7 +17,7 @@ from courses.schedule import terms
 from courses.users import User
 from grader import loading
 from grader.activities import ACTIVITIES
-from grader.setup import uploads
+from grader.setup import reloading, uploads
 
 MAX_SHIFT_DAYS = 3660
 
@@ -41,17 +42,12 @@ def create(
     return course, notes
 
 
-def reload(actor: Membership, *, archive: bytes | None, dry_run: bool = False) -> list[str]:
-    """Load a folder into this course, whichever course its course.toml names."""
+def reload(actor: Membership, *, archive: bytes | None) -> Change[list[str]]:
+    """The loading of a folder into this course, whichever course its course.toml names."""
     course = actor.course
     _pace(actor)
     zone = course.zone if "time_zone" in course.edited else None
-    bundle = uploads.read(archive, zone=zone)
-    with transaction.atomic():
-        _, notes = loading.store(bundle, course=course)
-        audit.record(actor, "content", " ".join(["Loaded the course folder.", *notes]))
-        transaction.set_rollback(dry_run)
-    return notes
+    return reloading.change(course, uploads.read(archive, zone=zone), actor)
 
 
 @transaction.atomic

@@ -15,7 +15,7 @@ from courses.errors import Refused
 from courses.forms import refusals, show
 from courses.users import User
 from grader.assignments.models import Category
-from grader.setup import forms, kept, policy, starting
+from grader.setup import forms, held, kept, policy, starting
 
 instructors_form = access.page(Role.INSTRUCTOR, "GET", "POST")
 
@@ -41,15 +41,30 @@ def new_course(request: HttpRequest) -> HttpResponse:
 
 @instructors_form
 def content(request: HttpRequest, member: Membership) -> HttpResponse:
-    form = forms.Content(request.POST or None, request.FILES or None, initial={"source": "upload"})
-    if form.is_valid():
-        dry_run = "dry_run" in request.POST
-        try:
-            notes = starting.reload(member, archive=form.archive(), dry_run=dry_run)
-        except Refused as refusal:
-            return _faulty(request, "setup/content.html", form, refusal)
-        return show(request, "setup/content.html", form, done=True, dry_run=dry_run, notes=notes)
-    return show(request, "setup/content.html", form)
+    form = forms.Reload(request.POST or None, request.FILES or None, initial={"source": "upload"})
+    page = "setup/content.html"
+    if "go_back" in request.POST:
+        return redirect(request.path)
+    if not form.is_valid():
+        return show(request, page, form)
+    try:
+        archive = form.archive()
+        if archive is None and form.cleaned_data["source"] == "upload":
+            archive = held.fetch(member.course, form.cleaned_data["held"])
+        return pages.confirm(
+            request,
+            starting.reload(member, archive=archive),
+            lambda notes: show(
+                request, page, forms.Reload(initial=form.initial), done=True, notes=notes
+            ),
+            carry=lambda: (
+                {}
+                if archive is None
+                else {"source": "upload", "held": held.keep(member.course, archive)}
+            ),
+        )
+    except Refused as refusal:
+        return _faulty(request, page, form, refusal)
 
 
 def _faulty(request: HttpRequest, page: str, form: forms.Content, refusal: Refused) -> HttpResponse:

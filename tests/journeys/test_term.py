@@ -111,6 +111,9 @@ class Term:
         page.locator("[name=due_at]").fill(f"{due:%Y-%m-%dT%H:%M}")
         page.locator("[name=late_percent_per_day]").fill("10")
         press(page, "Save")
+        if page.locator("#confirm").count():
+            look(page)
+            press(page, "Apply")
 
     def hand_in(self, login, answer, verdict):
         phone = self.students[login]
@@ -171,11 +174,9 @@ def test_an_instructor_runs_a_term(term):
     term.open("gradebook/regrades/")
     look(page)
     page.get_by_role("button", name="Regrade Exactly one sensor").click()
-    expect(page.locator(".lead")).to_have_text("3 grades would change, 1 of them downwards.")
-    expect(page.locator("tbody tr")).to_have_text(
-        [re.compile(change) for change in (r"Ada.*0\s*10", r"Bo.*0\s*8", r"Cy.*8\s*0")],
-        use_inner_text=True,
-    )
+    expect(page.locator(".lead")).to_contain_text("3 grades would change, 1 of them downwards.")
+    changes = (r"Cy.*sensor\s*8 →becomes 0", r"Ada.*sensor\s*0 →becomes 10", r"Bo.*0 →becomes 8")
+    expect(page.locator(".affected li")).to_have_text([re.compile(c, re.S) for c in changes])
     look(page)
     preview = page.url
     expect(term.cells()).to_have_text(["0", "0", "8", "0"])
