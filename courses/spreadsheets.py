@@ -34,6 +34,10 @@ _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 _HARMLESS = re.compile(r"-|-\d+([.,]\d+)?")  # a platform's own empty or negative score
 
 
+class Verbatim(str):
+    """A cell of someone's own file, which goes back to them as it came."""
+
+
 @dataclass(frozen=True)
 class Dialect:
     """How a table is stored. By default, as CSV that Excel opens with its accents intact."""
@@ -68,18 +72,22 @@ class Table:
     dialect: Dialect
 
 
-def read(source: "bytes | File[Any]", *, wanted: Callable[[Rows], bool] = bool) -> Table:
+def read(
+    source: "bytes | File[Any]", *, wanted: Callable[[Rows], bool] = bool, exact: bool = False
+) -> Table:
     """The table in a file. Its content decides the format; every cell is text.
 
     Of a workbook it is the first sheet that is `wanted`, or else the first that is not empty.
-    The sheet that was open when it was saved comes first.
+    The sheet that was open when it was saved comes first. With `exact`, cells keep the spaces
+    around them, for a table that is to be written back.
     """
     data = source if isinstance(source, bytes) else source.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise _fault(f"A table may hold at most {MAX_BYTES // 2**20} MB.")
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise _fault("This is an old or password-protected Excel file. Save it as .xlsx or CSV.")
-    table = _read_workbook(data, wanted) if data.startswith(b"PK\x03\x04") else _read_text(data)
+    zipped = data.startswith(b"PK\x03\x04")
+    table = _read_workbook(data, wanted) if zipped else _read_text(data, exact)
     if not table.rows:
         raise _fault("The file is empty.")
     return table
@@ -92,7 +100,7 @@ def write(rows: Iterable[Sequence[Cell]], dialect: Dialect = CSV) -> bytes:
     text = io.StringIO()
     quoting = csv.QUOTE_ALL if dialect.quote_all else csv.QUOTE_MINIMAL
     writer = csv.writer(text, delimiter=dialect.separator, quoting=quoting)  # type: ignore[arg-type]
-    writer.writerows([_inert(cell) for cell in row] for row in rows)
+    writer.writerows([inert(cell) for cell in row] for row in rows)
     return text.getvalue().encode(dialect.encoding)
 
 
@@ -125,7 +133,7 @@ def _bounded(source: Iterable[Sequence[str]]) -> Rows:
     return [row + [""] * (width - len(row)) for row in rows]
 
 
-def _read_text(data: bytes) -> Table:
+def _read_text(data: bytes, exact: bool) -> Table:
     try:
         text = decode(data).removeprefix("\ufeff")
     except ValueError:
@@ -136,8 +144,11 @@ def _read_text(data: bytes) -> Table:
         separator, text = hint[1], text[len("sep=;") :]
     else:
         separator = find_separator(text)
+    # Where a space follows every separator, it is part of the separator.
+    trim = not exact or text.count(separator) == text.count(f"{separator} ")
+    body = text.rstrip() if trim else text.rstrip("\r\n")
     try:
-        *rows, last = _bounded(split_rows(f"{text.rstrip()}\n{_END}", separator))
+        *rows, last = _bounded(split_rows(f"{body}\n{_END}", separator, trim=trim))
     except csv.Error:
         raise _fault("A cell is too long. Look for a quotation mark that is not closed.") from None
     if last[0] != _END:
@@ -185,9 +196,12 @@ def _shown(cell: Any) -> str:
     return "" if value is None else str(value)
 
 
-def _inert(cell: Cell) -> Cell:
+def inert(cell: Cell) -> Cell:
+    """The cell as a CSV file holds it."""
     if isinstance(cell, Decimal):
         return f"{cell:f}"
+    if isinstance(cell, Verbatim):
+        return cell
     if isinstance(cell, str) and _FORMULA.match(cell) and not _HARMLESS.fullmatch(cell):
         return "'" + cell
     return cell

@@ -7,10 +7,10 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from courses import spreadsheets
+from courses import spreadsheets, versions
 from courses.api import CourseView, is_dry_run, validated
 from courses.enrolment import Role
-from grader.exports import archive, filling, tables
+from grader.exports import archive, filling, items, tables
 from grader.exports.platforms import PLATFORMS
 
 
@@ -22,9 +22,20 @@ class ExportSerializer(serializers.Serializer[Any]):
     mapping = serializers.DictField(
         child=serializers.CharField(),
         required=False,
-        help_text=f"A column's key to a header in the file, {filling.NEW} or {filling.SKIP}.",
+        help_text=f"A column's key to a header in the file, {items.NEW} or {items.SKIP}.",
     )
     dry_run = serializers.BooleanField(default=False, help_text="Answer with a report instead.")
+    version = serializers.CharField(
+        default="", help_text="A report's version: 409 if the file would now differ."
+    )
+
+
+class CellChangeSerializer(serializers.Serializer[filling.Change]):
+    row = serializers.IntegerField(help_text="In the filled file, whose header is row 1.")
+    student = serializers.CharField()
+    column = serializers.CharField()
+    old = serializers.CharField()
+    new = serializers.CharField()
 
 
 class ExportReportSerializer(serializers.Serializer[filling.Filled]):
@@ -32,7 +43,12 @@ class ExportReportSerializer(serializers.Serializer[filling.Filled]):
     matched = serializers.IntegerField()
     only_in_file = serializers.ListField(child=serializers.CharField())
     only_in_course = serializers.ListField(child=serializers.CharField())
-    notes = serializers.ListField(child=serializers.CharField())
+    notes = serializers.SerializerMethodField(help_text="What to set on the platform comes first.")
+    changes = CellChangeSerializer(many=True)
+    version = serializers.CharField()
+
+    def get_notes(self, filled: filling.Filled) -> list[str]:
+        return [*filled.steps, *filled.notes]
 
     def get_mapping(self, filled: filling.Filled) -> dict[str, str]:
         return {column.key: target for column, target in filled.targets.items()}
@@ -91,13 +107,14 @@ class PlatformExport(CourseView):
         filled = filling.fill(
             self.member.course,
             platform,
-            spreadsheets.read(asked["file"]).rows if "file" in asked else None,
+            spreadsheets.read(asked["file"], exact=True) if "file" in asked else None,
             detail=asked["detail"],
             unreleased=asked["unreleased"],
             mapping=asked.get("mapping"),
         )
         if is_dry_run(request, asked):
             return Response(ExportReportSerializer(filled).data)
-        file = spreadsheets.download(filled.rows, f"{course}-{asked['platform']}", platform.dialect)
+        versions.check(filled.version, asked["version"])
+        file = spreadsheets.download(filled.rows, f"{course}-{asked['platform']}", filled.dialect)
         file["X-Unmatched"] = len(filled.only_in_file) + len(filled.only_in_course)
         return file

@@ -1,5 +1,5 @@
+from dataclasses import asdict, dataclass
 from functools import partial
-from typing import NamedTuple
 
 from django import forms
 from django.core import signing
@@ -9,20 +9,23 @@ from django.shortcuts import render
 from courses import access, spreadsheets
 from courses.enrolment import Membership, Role
 from courses.errors import Refused
-from grader.exports import filling, tables
+from grader.exports import filling, items, tables
 from grader.exports.platforms import PLATFORMS
 from grader.queue import superseded
 from grader.review import inbox
 
-SALT = "uploaded gradebook"
+SALT = "uploaded table"
+CHANGES_SHOWN = 2000
 
 
-class Upload(NamedTuple):
+@dataclass(frozen=True)
+class Upload:
     name: str
-    rows: list[list[str]]
+    table: spreadsheets.Table
 
     def signed(self) -> str:
-        return signing.dumps(self, salt=SALT, compress=True)
+        parts = [self.name, self.table.rows, asdict(self.table.dialect)]
+        return signing.dumps(parts, salt=SALT, compress=True)
 
 
 class ExportForm(forms.Form):
@@ -65,19 +68,20 @@ def csv_for_excel(request: HttpRequest, member: Membership) -> HttpResponse:
 def _upload(request: HttpRequest, form: ExportForm) -> Upload | None:
     """The file just chosen, or else the one that an earlier page carried along."""
     if file := form.cleaned_data.get("file"):
-        return Upload(file.name, spreadsheets.read(file).rows)
+        return Upload(file.name, spreadsheets.read(file, exact=True))
     if not request.POST.get("table"):
         return None
     try:
-        return Upload(*signing.loads(request.POST["table"], salt=SALT))
+        name, rows, dialect = signing.loads(request.POST["table"], salt=SALT)
     except signing.BadSignature:
         raise Refused("Choose the file again.", field="file") from None
+    return Upload(name, spreadsheets.Table(rows, spreadsheets.Dialect(**dialect)))
 
 
 def _for_platform(
     request: HttpRequest, member: Membership, form: ExportForm, upload: Upload | None
 ) -> HttpResponse:
-    """First a report, which carries the uploaded table along; then the file."""
+    """First a report, which carries the upload along; then the file, if it is as reported."""
     asked, platform = form.cleaned_data, PLATFORMS[form.cleaned_data["platform"]]
     mapping = {
         name.removeprefix("mapping."): request.POST[name]
@@ -88,7 +92,7 @@ def _for_platform(
         filling.fill,
         member.course,
         platform,
-        upload.rows if upload else None,
+        upload.table if upload else None,
         detail=asked["detail"],
         unreleased=asked["unreleased"],
     )
@@ -98,9 +102,14 @@ def _for_platform(
         if error.field != "mapping":
             raise
         filled, fault = fill(mapping={}), error.message
+    status = 400 if fault else 200
     if "download" in request.POST and not fault:
-        stem = f"{member.course.slug}-{asked['platform']}"
-        return spreadsheets.download(filled.rows, stem, platform.dialect)
+        if request.POST.get("version", "") in ("", filled.version):
+            stem = f"{member.course.slug}-{asked['platform']}"
+            return spreadsheets.download(filled.rows, stem, filled.dialect)
+        fault, status = "The columns or the grades have changed, so look at them again.", 409
+    replaced = [change for change in filled.changes if change.old.strip(" -")]
+    added = [change for change in filled.changes if not change.old.strip(" -")]
     context = {
         "platform": platform,
         "asked": asked,
@@ -109,6 +118,10 @@ def _for_platform(
         "table": upload.signed() if upload else "",
         "targets": {each: mapping.get(each.key, to) for each, to in filled.targets.items()},
         "upload": upload,
-        "other_targets": {filling.NEW: "A new column", filling.SKIP: "Leave it out"},
+        "lists": [
+            (title, len(changes), changes[:CHANGES_SHOWN], changes is replaced)
+            for title, changes in (("Grades replaced", replaced), ("Empty cells filled", added))
+        ],
+        "other_targets": {items.NEW: "A new column", items.SKIP: "Leave it out"},
     }
-    return render(request, "exports/report.html", context, status=400 if fault else 200)
+    return render(request, "exports/report.html", context, status=status)
