@@ -4,6 +4,7 @@ import courses.accounts.models
 import courses.audit
 import courses.authoring.attachments
 import courses.enrolment
+import courses.federation.models
 import courses.lectures.models
 import courses.polls.models
 import courses.questions.models

@@ -32,3 +32,8 @@ class User(AbstractBaseUser):
     @property
     def has_password(self) -> bool:
         return bool(self.password)
+
+    @property
+    def signs_in(self) -> bool:
+        """By a password, or else from a learning platform or through the campus."""
+        return self.has_password or self.last_login is not None

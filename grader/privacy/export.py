@@ -42,6 +42,7 @@ def of_account(user: User) -> FileResponse:
         "email": user.email,
         "last_sign_in": user.last_login,
         "tokens": list(user.tokens.order_by("id").values("label", "created_at")),
+        "identities": list(user.identities.order_by("id").values("issuer", "subject")),
         "mails": list(user.letters.order_by("id").values("kind", "sent_at")),
     }
     members = user.memberships.select_related("course").order_by("id")

@@ -9,6 +9,7 @@ from django.urls import reverse
 
 from courses.accounts.models import Letter, Link, Token
 from courses.enrolment import Membership
+from courses.federation.models import Identity
 from courses.users import User
 from grader.ledger import Submission
 from grader.privacy import records
@@ -20,7 +21,7 @@ from tests.data import sample
 from tests.grader.grading.term import exported, url
 from tests.people import signed_in, with_token
 
-WRITTEN_OUT_BY_HAND = {Membership, Submission, Token, Letter}
+WRITTEN_OUT_BY_HAND = {Membership, Submission, Token, Letter, Identity}
 SAY_NOTHING_OF_THEM = {Link, Job}  # a hash of a secret, and a place in the queue
 NAME_THE_STAFF_WHO_ACTED = {"actor", "answered_by", "issuer"}
 
