@@ -1,4 +1,5 @@
-FROM python:3.11-slim-bookworm
+# z3's wheel for arm64 needs glibc 2.38, which bookworm lacks.
+FROM python:3.11-slim-trixie
 
 ENV PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1 PYTHONUNBUFFERED=1
 COPY requirements.txt /opt/netproof/

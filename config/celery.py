@@ -2,6 +2,7 @@
 
 import os
 import resource
+import ssl
 import warnings
 from typing import Any
 
@@ -39,6 +40,8 @@ if settings.REDIS_URL:
         broker_transport_options={"socket_timeout": 5, "socket_connect_timeout": 2},
         worker_prefetch_multiplier=1,
     )
+    if settings.REDIS_URL.lower().startswith("rediss:"):  # by itself, Celery believes anyone
+        app.conf.broker_use_ssl = {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
 else:
     app.conf.update(
         broker_transport="config.memory_broker:Transport",

@@ -1,9 +1,15 @@
 """Error replies: a page for people, and the API's one error shape under /api/."""
 
+import logging
+import sys
+
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
 
+from courses import storage
+
+logger = logging.getLogger(__name__)
 TITLES = {403: "Not for your role", 404: "Nothing here", 429: "Too fast", 500: "Our fault"}
 PROSE = (
     "text",
@@ -45,5 +51,16 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     return reply(request, 404, "There is nothing at this address, or it is not open to you.")
 
 
+def not_saved(request: HttpRequest, cause: str) -> HttpResponse:
+    logger.error("Nothing can be saved: %s", cause)
+    storage.note(cause)
+    advice = "Keep a copy of your work, tell the course's staff, and try again later."
+    response = reply(request, 503, f"Nothing was saved, because {cause}. {advice}")
+    response["Retry-After"] = "30"
+    return response
+
+
 def failed(request: HttpRequest) -> HttpResponse:
+    if cause := storage.cause(sys.exception()):  # outside a view, as when an upload is spooled
+        return not_saved(request, cause)
     return reply(request, 500, "Something failed on our side. Try again in a moment.")

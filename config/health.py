@@ -11,6 +11,8 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
+from courses import storage
+
 
 @require_safe
 def alive(request: HttpRequest) -> HttpResponse:
@@ -21,6 +23,8 @@ def alive(request: HttpRequest) -> HttpResponse:
 def ready(request: HttpRequest) -> HttpResponse:
     """Redis and the workers are not asked: votes and submissions are taken without them."""
     try:
+        if fault := storage.fault():
+            return HttpResponse(fault, "text/plain", 503)
         applied = MigrationRecorder(connection).applied_migrations()
     except DatabaseError:
         return HttpResponse("the database does not answer", "text/plain", 503)

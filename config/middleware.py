@@ -9,7 +9,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.utils import timezone
 
 from config import errors
-from courses import arrival
+from courses import arrival, storage
 from courses.errors import Refused
 
 logger = logging.getLogger(__name__)
@@ -50,6 +50,8 @@ class GuardMiddleware:
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, Refused):
             return errors.reply(request, error.status, error.message)
+        if cause := storage.cause(error):
+            return errors.not_saved(request, cause)
         if isinstance(error, OperationalError):
             logger.error("The database is away: %s", error)
             response = errors.reply(request, 503, "The service is busy. Try again in a moment.")

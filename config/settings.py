@@ -23,7 +23,7 @@ def _address(name: str, example: str, *schemes: str) -> SplitResult:
     except ValueError:
         sound = False
     if text and not sound:
-        advice = ", with any / ? # or @ in a password %-encoded" if "@" in example else ""
+        advice = ", with any / ? # @ % or $ in a password %-encoded" if "@" in example else ""
         sys.exit(f"{name} must look like {example}{advice}")
     return parts
 

@@ -1,7 +1,7 @@
 """Backing up a database that is in use."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Generator, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from django.core import serializers
@@ -34,7 +34,8 @@ def save(path: Path) -> files.Header:
             migrations=migrations,
             rows={label: model._base_manager.count() for label, model in tables.items()},
         )
-        files.write(path, header, _rows(tables))
+        with closing(_rows(tables)) as rows:  # its cursor must not outlive the transaction
+            files.write(path, header, rows)
     return header
 
 
@@ -52,10 +53,10 @@ def _snapshot() -> Iterator[None]:
         try:
             yield
         finally:
-            cursor.execute("ROLLBACK")
+            connection.connection.rollback()  # which a failing disk may already have caused
 
 
-def _rows(tables: schema.Tables) -> Iterator[files.Row]:
+def _rows(tables: schema.Tables) -> Generator[files.Row]:
     for model in tables.values():
         fields = [field.name for field in model._meta.concrete_fields]
         for row in model._base_manager.order_by("pk").iterator(CHUNK):

@@ -1,4 +1,5 @@
 import re
+from urllib.parse import quote
 
 import pytest
 
@@ -33,3 +34,21 @@ def test_every_variable_is_documented():
     read |= set(re.findall(r"\$\{(\w+)", (ROOT / "docker-compose.yml").read_text()))
     listed = re.findall(r"^\| `([A-Z_]+)` \|", (ROOT / "docs/deployment.md").read_text(), re.M)
     assert set(listed) == read | {"NETPROOF_DATA"}
+
+
+def test_a_password_encoded_as_the_docs_say_arrives_whole(tmp_path):
+    password = "$a%41/?#@+ [é]"
+    login = f"user:{quote(password, safe='')}@127.0.0.1"
+    shown = netproof(
+        "shell",
+        "--no-imports",
+        "-c",
+        "from django.conf import settings as s; from config.celery import app;"
+        "print(s.DATABASES['default']['PASSWORD'], s.EMAIL_HOST_PASSWORD, sep='\\n');"
+        "print(app.connection_for_write().password)",
+        f"--data={tmp_path}",
+        DATABASE_URL=f"postgres://{login}/name",
+        REDIS_URL=f"redis://{login}/0",
+        EMAIL_URL=f"smtp://{login}",
+    )
+    assert shown.stdout.splitlines() == [password] * 3
