@@ -24,7 +24,7 @@ _URGENT_WRITES = re.compile(
     rf"|{_COURSE}/polls/([^/]+/(answers|open|timer|close|spread|reveal)/)?"
     r"|/api/v1/guests/.*"
 )
-_SPARE = re.compile(rf"{_COURSE}/(problems/[^/]+/preview|labs/[^/]+)/")
+_SPARE = re.compile(rf"{_COURSE}/(problems/[^/]+/preview|labs/[^/]+)/|/typeset/")
 
 
 def of(method: str, path: str) -> Lane:

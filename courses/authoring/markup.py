@@ -11,6 +11,7 @@ from django.utils.safestring import SafeString, mark_safe
 from django.utils.text import slugify
 from markdown_it import MarkdownIt
 from markdown_it.renderer import RendererHTML
+from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
@@ -20,6 +21,7 @@ from courses.authoring import formulas
 _WIDE = 18
 _SCROLLS = 'tabindex="0" role="group"'
 _OWN_IMAGE = re.compile(r"/(?![/\\])|data:image/(png|jpeg|gif|webp);")
+_TIMES = re.compile(r"(?<=[^\W_]|[)\]])\*+(?=[^\W_]|[(\[]|[.-]\d)")
 _FORMULAS = ("math_inline", "math_inline_double", "math_block")
 
 
@@ -68,6 +70,18 @@ def faults(text: str) -> Iterator[tuple[int, str]]:
                     "this image is not in the course folder; save it there",
                 )
             line += token.type.endswith("break") + token.content.count("\n")
+
+
+def _times(state: StateInline, silent: bool) -> bool:
+    """The stars in `2*3*4` multiply. Between letters a star can end emphasis, but not begin it."""
+    found = _TIMES.match(state.src, state.pos, state.posMax)
+    stars = (each for each in state.delimiters if each.marker == ord("*"))
+    if not found or sum(-1 if each.close else each.open for each in stars) > 0:
+        return False
+    if not silent:
+        state.pending += found[0]
+    state.pos = found.end()
+    return True
 
 
 def _anchor(heading: Token) -> str:
@@ -134,6 +148,7 @@ _markdown = MarkdownIt("js-default").use(
     allow_blank_lines=False,
     double_inline=True,
 )
+_markdown.inline.ruler.before("emphasis", "times", _times)
 for _name in _FORMULAS:
     _markdown.add_render_rule(_name, _formula)
 _markdown.add_render_rule("heading_open", _heading)

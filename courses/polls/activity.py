@@ -6,7 +6,7 @@ from courses.activity import Activity, Loaded
 from courses.enrolment import Course
 from courses.personal import Kind
 from courses.polls import loading, marks
-from courses.polls.models import SelfPacedAnswer, Vote
+from courses.polls.models import FirstAnswer, SelfPacedAnswer, Vote
 
 
 def _loaded(course: Course) -> Iterator[Loaded]:
@@ -37,6 +37,13 @@ POLLS = Activity(
         ),
         "poll_answers": Kind(
             SelfPacedAnswer,
+            "member",
+            "poll__slug at",
+            "score feedback",
+            lambda answer: answer.poll.written(answer),
+        ),
+        "first_poll_answers": Kind(
+            FirstAnswer,
             "member",
             "poll__slug at",
             "score feedback",

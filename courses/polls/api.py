@@ -15,7 +15,7 @@ from courses import access, spreadsheets
 from courses.api import CourseView, validated
 from courses.enrolment import Role
 from courses.forms import patched
-from courses.polls import live, results, serializers, voting
+from courses.polls import joining, live, results, screening, serializers, voting
 from courses.polls.models import Poll
 from courses.polls.serializers import PollSerializer
 from courses.polls.voting import Voter
@@ -61,6 +61,45 @@ class PollDetail(PollView):
         values = patched(serializers.PollSettingsSerializer, request.data)
         live.configure(actor=self.member, poll=found, values=values)
         return self.reply(found)
+
+
+class PollRemoval(PollView):
+    role = Role.ASSISTANT
+
+    @extend_schema(request=serializers.RemovalSerializer, responses={204: None})
+    def post(self, request: Request, course: str, poll: str) -> Response:
+        """Delete a question that was typed on the spot."""
+        sent = validated(serializers.RemovalSerializer, request.data)
+        live.remove(actor=self.member, poll=self.find(poll), **sent)
+        return Response(status=204)
+
+
+class RoundRemoval(PollView):
+    role = Role.ASSISTANT
+
+    @extend_schema(request=serializers.RemovalSerializer, responses=PollSerializer)
+    def post(self, request: Request, course: str, poll: str, number: int) -> Response:
+        """Undo the latest round."""
+        found, sent = self.find(poll), validated(serializers.RemovalSerializer, request.data)
+        live.remove_round(actor=self.member, poll=found, number=number, **sent)
+        return self.reply(found)
+
+
+class TypedAnswers(PollView):
+    role = Role.ASSISTANT
+    listing = serializers.TypedAnswerSerializer(many=True)
+
+    @extend_schema(responses=listing)
+    def get(self, request: Request, course: str, poll: str) -> Response:
+        """The different answers to a question that is answered in words."""
+        return Response(screening.answers(self.find(poll)))
+
+    @extend_schema(request=serializers.TypedAnswerSerializer, responses=listing)
+    def put(self, request: Request, course: str, poll: str) -> Response:
+        """Hide one of them from the hall, or show it again."""
+        found, sent = self.find(poll), validated(serializers.TypedAnswerSerializer, request.data)
+        screening.hide(actor=self.member, poll=found, **sent)
+        return Response(screening.answers(found))
 
 
 class OpenPoll(PollView):
@@ -110,6 +149,7 @@ class PollAnswers(APIView):
         except APIException:
             access.admit(request._request, course)  # to outsiders the course is not there
             raise
+        joining.adopt_votes(request._request)
         saved = voting.vote_directly(
             user_id=request.user.pk,
             course=course,

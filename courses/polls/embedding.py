@@ -20,7 +20,7 @@ def card(request: HttpRequest, member: Membership, poll: Poll) -> SafeString:
     latest = poll.latest_round()
     alone = poll.self_paced_answers.filter(member=member).first()
     state = models.state(latest)
-    vote = Voter.of(member).vote_in(latest)
+    vote = Voter.of(member).last_vote(poll) if latest else None
     answerable = poll.self_paced and not poll.retired
     # A self-paced poll stays to be tried, even by those who missed its reveal in the hall.
     given = alone if answerable else vote

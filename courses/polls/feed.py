@@ -71,9 +71,11 @@ def view(
         return render_to_string(template, {"sheet": sheet, "chart": chart, "state": state})
 
     step = f"{template}:{poll.pk}:{poll.revision}:{latest and latest.pk}:{state}:{spread}"
+    step += f":{hash(tuple(poll.hidden))}"
     return {
         "poll": poll.slug,
         "round": latest.number if latest else None,
+        "opened": latest.opened_at.timestamp() if latest else None,
         "state": state,
         "spread": spread,
         "closes_at": timer.timestamp() if timer else None,

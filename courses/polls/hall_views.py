@@ -8,7 +8,7 @@ from django.views.decorators.http import require_http_methods
 from courses import access
 from courses.enrolment import Membership, Role
 from courses.errors import Refused
-from courses.polls import feed, joining, voting
+from courses.polls import feed, joining, screening, voting
 from courses.polls.models import Hall
 
 TICKET_SECONDS = 12 * 3600
@@ -37,13 +37,15 @@ def stage(request: HttpRequest, member: Membership, poll: str) -> HttpResponse:
     if latest and not on_phones and not voting.is_recent(latest):
         latest = None  # an earlier lecture's reveal must not greet the next class
     voted = latest.votes.count() if latest else 0
+    shown = feed.view(found, latest, "polls/_stage.html", locked=True)
     return JsonResponse(
-        {**feed.view(found, latest, "polls/_stage.html", locked=True), "voted": voted}
+        shown | {"voted": voted, "ad_hoc": found.ad_hoc, "typed": screening.applies(found)}
     )
 
 
 @access.page()
 def phone(request: HttpRequest, member: Membership) -> HttpResponse:
+    joining.adopt_votes(request)
     course = member.course.slug
     context = {
         "seat": reverse("api:seat", args=[course]),
@@ -72,16 +74,15 @@ def join_link(request: HttpRequest, link: str) -> HttpResponse:
         return render(request, "polls/join.html", context, status=404)
     if joining.is_member(request, hall):
         return redirect("hall", hall.course.slug)
-    # The cookie belongs to this address, so scanning the code again gives the same seat.
-    ticket = request.COOKIES.get("guest", "")
-    seated = joining.guest(ticket)
+    # With the cookie, scanning the code again gives the same seat.
+    ticket = request.COOKIES.get(joining.COOKIE, "")
+    seated = joining.guest(ticket) if ticket.startswith(f"{link}:") else None
     if request.method == "POST":
         response = redirect("poll-link", link)
         response.set_cookie(
-            "guest",
+            joining.COOKIE,
             ticket if seated else joining.issue_ticket(hall),
             max_age=TICKET_SECONDS,
-            path=request.path,
             secure=request.is_secure(),
             httponly=True,
             samesite="Lax",

@@ -7,18 +7,22 @@ import segno
 from django.conf import settings
 from django.core import signing
 from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.db.models import Q
 from django.http import HttpRequest
 from django.urls import reverse
+from django.utils import timezone
 
 from courses import rates
 from courses.errors import Refused
-from courses.polls.models import Hall
+from courses.polls.models import Hall, Poll, Vote
 from courses.polls.voting import Voter
 
 WINDOW = 600
 MISSES_A_BROWSER = 10
 MISSES_AN_ADDRESS = 1_000  # more than a hall mistypes, and one code in a million
 GUESTS_A_WINDOW = 5_000
+COOKIE = "guest"
 _SIGNER_SALT = "guest ticket"
 
 
@@ -59,12 +63,36 @@ def issue_ticket(hall: Hall) -> str:
 
 def guest(ticket: str) -> tuple[Hall, Voter] | None:
     """A ticket is good until the lecture ends, while guests are admitted."""
+    seated = _holder(ticket)
+    return seated if seated and seated[0].guests else None
+
+
+def _holder(ticket: str) -> tuple[Hall, Voter] | None:
     try:
         link, name = signing.Signer(salt=_SIGNER_SALT).unsign(ticket).split(":")
     except signing.BadSignature:
         return None
-    hall = Hall.objects.filter(link=link, guests=True).first()
+    hall = Hall.objects.filter(link=link).first()
     return (hall, Voter(hall.course_id, guest=name)) if hall else None
+
+
+def adopt_votes(request: HttpRequest) -> None:
+    """What a member voted in this browser as a guest becomes theirs, so that they count once."""
+    seated = _holder(request.COOKIES.get(COOKIE, ""))
+    if seated is None:
+        return
+    hall, voter = seated
+    with transaction.atomic():
+        members = hall.course.members.select_for_update(no_key=True)
+        member = members.filter(user=request.user.pk, dropped=False).first()
+        if member is None:
+            return
+        theirs = Vote.objects.filter(round__poll__course=hall.course_id, guest=voter.guest)
+        theirs.filter(round__in=member.votes.values("round")).delete()
+        # Not once the answer is known: several guests could have tried every choice.
+        secret = ~Q(round__poll__in=Poll.objects.filter(rounds__revealed=True))
+        running = Q(round__closes_at=None) | Q(round__closes_at__gt=timezone.now())
+        theirs.filter(secret | running).update(member=member, guest=None)
 
 
 def directions(request: HttpRequest, hall: Hall) -> dict[str, str]:

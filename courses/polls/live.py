@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from datetime import datetime, timedelta
 from typing import Any
 
+from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
@@ -14,9 +15,10 @@ from django.utils.text import Truncator
 
 from courses import audit
 from courses.enrolment import Course, Membership, new_secret
-from courses.errors import Refused
-from courses.polls.models import Hall, Poll, Round, new_code, new_link
+from courses.errors import Conflict, Refused
+from courses.polls.models import Hall, Poll, Round, Vote, new_code, new_link
 from courses.questions import keys, types
+from engine.language.text import counted
 
 LONGEST_TIMER = 3600
 
@@ -125,6 +127,45 @@ def ask(
         poll.save()
         open_round(actor=actor, poll=poll, seconds=seconds)
     return poll
+
+
+def remove_round(*, actor: Membership, poll: Poll, number: int, votes: int = 0) -> None:
+    """Undo the latest round. `votes` is how many the actor has agreed to lose with it."""
+    with _hall(actor.course) as hall:
+        latest = poll.rounds.select_for_update().last()
+        if latest is None or latest.number != number:
+            raise Conflict("Only the latest round can be removed, and this is not it.")
+        lost = _may_lose(actor, [latest.votes.all()], agreed=votes)
+        latest.delete()
+        if number == 1 and hall.poll_id == poll.pk:
+            hall.poll = None
+        audit.record(actor, "round removed", f"{poll.title}: round {number}, with {lost}.")
+
+
+def remove(*, actor: Membership, poll: Poll, votes: int = 0) -> None:
+    """Delete a question that was typed on the spot. `votes` is as for a round."""
+    if not poll.ad_hoc:
+        raise Refused("This poll comes from the course folder. Remove its file there.")
+    with _hall(actor.course) as hall:
+        list(poll.rounds.select_for_update())  # so that no vote slips in after the count
+        given = [Vote.objects.filter(round__poll=poll), poll.self_paced_answers.all()]
+        lost = _may_lose(actor, given, agreed=votes)
+        if hall.poll_id == poll.pk:
+            hall.poll = None
+        audit.record(actor, "poll removed", f"{poll.title}, with {lost}.")
+        poll.delete()
+
+
+def _may_lose(actor: Membership, answers: list[QuerySet[Any]], *, agreed: int) -> str:
+    students = actor.course.members.students()
+    if not actor.is_instructor and any(e.filter(member__in=students).exists() for e in answers):
+        raise PermissionDenied(
+            "Students have earned points here. Only an instructor can remove it."
+        )
+    count = sum(each.count() for each in answers)
+    if count > agreed:
+        raise Conflict(f"It holds {counted(count, 'vote')} by now, so it was kept.", field="votes")
+    return counted(count, "vote")
 
 
 def admit_guests(*, actor: Membership, guests: bool) -> Hall:

@@ -1,7 +1,8 @@
 """Polls in the gradebook: for each lecture, a column for the hall and one for the notes."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
+from datetime import datetime
 from decimal import Decimal
 
 from django.db.models import Exists, OuterRef, Q
@@ -26,20 +27,23 @@ def marks(course: Course, member: Membership | None = None) -> list[Marks]:
 
     rounds: dict[int, list[Round]] = defaultdict(list)
     attended = Exists(Vote.objects.filter(round=OuterRef("pk"), member__in=students))
-    asked = set()  # a rehearsal, in which no student voted, is not held against anyone
+    revealed: dict[int, int] = {}  # the number of each poll's last revealed round
     for each in Round.objects.filter(poll__course=course).annotate(attended=attended):
-        rounds[each.poll_id].append(each)
-        if each.attended:
-            asked.add(each.poll_id)
+        if each.attended:  # a rehearsal, in which no student voted, is not held against anyone
+            rounds[each.poll_id].append(each)
+        if each.revealed and rounds[each.poll_id]:
+            revealed[each.poll_id] = each.number
 
     scores: dict[int, dict[int, float | None]] = defaultdict(dict)
     votes = Vote.objects.filter(wanted, round__poll__course=course).order_by("round__number")
-    cast = votes.values_list("round__poll", "member", "score", "revision")
-    for poll_id, member_id, score, revision in cast:
+    cast = votes.values_list("round__poll", "round__number", "member", "score", "revision")
+    for poll_id, number, member_id, score, revision in cast:
         if revision == UNJUDGED:
             checking.soon(poll_id)
-        # The last round that they voted in counts.
-        scores[poll_id][member_id] = 0 if revision == UNJUDGED else score
+        # Their last vote before the last reveal counts, so a new round takes nothing away.
+        scores[poll_id].setdefault(member_id, 0)
+        if number <= revealed.get(poll_id, 0):
+            scores[poll_id][member_id] = 0 if revision == UNJUDGED else score
     answered: dict[int, list[int]] = defaultdict(list)
     answers = SelfPacedAnswer.objects.filter(wanted, poll__course=course)
     for poll_id, member_id in answers.values_list("poll", "member"):
@@ -49,11 +53,9 @@ def marks(course: Course, member: Membership | None = None) -> list[Marks]:
     for slug, group in _by_lecture(polls).items():
         lecture = lectures.get(slug)
         name = f"Lecture {list(lectures).index(slug) + 1} polls" if lecture else "Other polls"
-        if live := [poll for poll in group if poll.pk in asked]:
-            possible, earned = _in_the_hall(live, rounds, scores)
-            due_at = min(
-                filter(None, (rounds[poll.pk][-1].ended_at for poll in live)), default=None
-            )
+        if live := [poll for poll in group if rounds[poll.pk]]:
+            possible, earned = _in_the_hall(live, revealed, scores)
+            due_at = min(filter(None, (_last_end(rounds[poll.pk]) for poll in live)), default=None)
             title = f"{name}, in the hall"
             columns.append(
                 Marks(f"hall:{slug}", title, CATEGORY, possible, earned, True, url, due_at)
@@ -74,12 +76,16 @@ def _by_lecture(polls: list[Poll]) -> dict[str, list[Poll]]:
     return groups
 
 
+def _last_end(rounds: list[Round]) -> datetime | None:
+    return max(filter(None, (each.ended_at for each in rounds)), default=None)
+
+
 def _in_the_hall(
-    polls: list[Poll], rounds: dict[int, list[Round]], scores: dict[int, dict[int, float | None]]
+    polls: list[Poll], revealed: Container[int], scores: dict[int, dict[int, float | None]]
 ) -> tuple[Decimal, dict[int, Decimal]]:
     possible, parts = Decimal(0), []
     for poll in polls:
-        for_right = poll.correct_points if rounds[poll.pk][-1].revealed else Decimal(0)
+        for_right = poll.correct_points if poll.pk in revealed else Decimal(0)
         possible += poll.points + for_right
         for member_id, score in scores[poll.pk].items():
             share = Decimal(1 if score is None else score)  # without a key, no answer is wrong

@@ -32,6 +32,7 @@ class Poll(Asked):
     ad_hoc = models.BooleanField(default=False)  # typed in the hall, so no file speaks for it
     points = models.DecimalField(max_digits=7, decimal_places=2, default=Decimal(1))
     correct_points = models.DecimalField(max_digits=7, decimal_places=2, default=Decimal(0))
+    hidden = models.JSONField(default=list)  # digests of the typed answers kept off the screen
 
     class Meta:
         ordering = ("lecture", "ad_hoc", "position", "id")
@@ -46,7 +47,8 @@ class Poll(Asked):
         return self.posed
 
     def answers(self) -> list[models.QuerySet[Any]]:
-        return [Vote.objects.filter(round__poll=self), self.self_paced_answers.all()]
+        votes = Vote.objects.filter(round__poll=self)
+        return [votes, self.self_paced_answers.all(), self.first_answers.all()]
 
     def latest_round(self) -> "Round | None":
         return max(self.rounds.all(), key=lambda each: each.number, default=None)
@@ -75,6 +77,10 @@ class Round(models.Model):
     @property
     def is_open(self) -> bool:
         return not self.closed and (self.closes_at is None or timezone.now() < self.closes_at)
+
+    def takes(self, arrived: datetime) -> bool:
+        """A vote that reached the service in time counts, however long it then waited."""
+        return not self.closed if self.closes_at is None else arrived < self.closes_at
 
     @property
     def ended_at(self) -> datetime | None:
@@ -108,6 +114,16 @@ class SelfPacedAnswer(Given):
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["poll", "member"], name="one_poll_answer"),)
+
+
+class FirstAnswer(Given):
+    """A self-paced answer that its author has replaced, usually after reading the explanation."""
+
+    poll = models.ForeignKey(Poll, models.CASCADE, related_name="first_answers")
+    member = models.ForeignKey(Membership, models.CASCADE, related_name="first_poll_answers")
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["poll", "member"], name="one_first_answer"),)
 
 
 class Hall(models.Model):

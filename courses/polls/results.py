@@ -8,8 +8,8 @@ from typing import Any
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from courses.polls import checking
-from courses.polls.models import Poll, Round, SelfPacedAnswer, Vote
+from courses.polls import checking, screening
+from courses.polls.models import FirstAnswer, Poll, Round, SelfPacedAnswer, Vote
 from courses.polls.voting import SITTING
 from courses.questions import spread
 from courses.questions.base import UNCHECKED, Judged
@@ -43,6 +43,16 @@ def chart(poll: Poll, rounds: Sequence[Round], *, key: bool) -> spread.Chart:
     return spread.chart(poll.posed, series, key=key)
 
 
+def self_paced(poll: Poll) -> spread.Chart | None:
+    """First answers show what the class thought. Later ones were given with the key in view."""
+    latest, replaced = poll.self_paced_answers.all(), poll.first_answers.all()
+    series = {"Self-paced": judged(latest)}
+    if first := judged(replaced):
+        first += judged(latest.exclude(member__in=replaced.values("member")))
+        series = {"At first": first, "After answering again": series["Self-paced"]}
+    return spread.chart(poll.posed, series, key=True) if any(series.values()) else None
+
+
 def sittings(poll: Poll) -> list[list[Round]]:
     """The rounds, grouped by the lecture in which they were held."""
     groups: list[list[Round]] = []
@@ -58,7 +68,11 @@ def on_screen(poll: Poll, latest: Round) -> spread.Chart | None:
     if latest.is_open or not latest.spread_shown:
         return None
     before = [r for r in sittings(poll)[-1] if r.number < latest.number and r.votes.exists()]
-    return chart(poll, [*before[-1:], latest], key=latest.revealed)
+    series = {
+        f"Round {each.number}": screening.screened(poll, _votes(each))
+        for each in [*before[-1:], latest]
+    }
+    return spread.chart(poll.posed, series, key=latest.revealed)
 
 
 def rows(polls: QuerySet[Poll]) -> Iterator[list[Cell]]:
@@ -67,9 +81,10 @@ def rows(polls: QuerySet[Poll]) -> Iterator[list[Cell]]:
     votes = Vote.objects.filter(round__poll__in=polls).select_related("round", "member__user")
     for vote in votes.order_by("round__opened_at", "at").iterator():
         yield _row(by_id[vote.round.poll_id], vote.round.number, vote)
-    alone = SelfPacedAnswer.objects.filter(poll__in=polls).select_related("member__user")
-    for answer in alone.order_by("poll", "at").iterator():
-        yield _row(by_id[answer.poll_id], "self-paced", answer)
+    for model, when in ((SelfPacedAnswer, "self-paced"), (FirstAnswer, "first try")):
+        alone: QuerySet[Any] = model.objects.filter(poll__in=polls).select_related("member__user")
+        for answer in alone.order_by("poll", "at").iterator():
+            yield _row(by_id[answer.poll_id], when, answer)
 
 
 def _row(poll: Poll, when: int | str, given: Any) -> list[Cell]:

@@ -34,6 +34,18 @@ class VoteSerializer(questions.GivenAnswerSerializer):
     )
 
 
+class RemovalSerializer(serializers.Serializer[Any]):
+    votes = serializers.IntegerField(
+        default=0, min_value=0, help_text="How many votes may go with it. With more, it is kept."
+    )
+
+
+class TypedAnswerSerializer(serializers.Serializer[Any]):
+    text = serializers.CharField(max_length=4000, trim_whitespace=False)
+    count = serializers.IntegerField(read_only=True)
+    hidden = serializers.BooleanField(help_text="Whether it is kept off the screen and the phones.")
+
+
 class ReceiptSerializer(serializers.Serializer[Any]):
     answer = questions.GivenAnswerSerializer(help_text="As it was saved.")
     round = serializers.IntegerField(allow_null=True, help_text="Null for a self-paced answer.")
@@ -99,7 +111,8 @@ def detail(member: Membership, poll: Poll) -> dict[str, Any]:
         "result": None,
     }
     if voting.shows_key(latest, alone):
-        given = vote if vote and latest and latest.revealed else alone
+        last = Voter.of(member).last_vote(poll) if latest and latest.revealed else None
+        given = last or alone
         answer, judgement = given.judged if given else (None, None)
         shown["result"] = questions.result(poll.posed, judgement, key=True, answer=answer)
     return shown | _for_staff(poll) if member.is_staff else shown

@@ -20,6 +20,7 @@ pages = [
     path(f"{POLL}/", views.poll, name="poll"),
     path(f"{POLL}/card/", views.card, name="poll-card"),
     path(f"{POLL}/stage/", hall_views.stage, name="poll-stage"),
+    path(f"{POLL}/typed/", views.typed, name="poll-typed"),
     path(f"{POLL}/settings/", views.settings, name="poll-settings"),
     path(f"{POLL}/key/", views.key, name="poll-key"),
 ]
@@ -29,6 +30,11 @@ api = [
     path(f"{POLLS}.csv", endpoints.PollExport.as_view(), name="polls-csv"),
     path(f"{POLL}/", endpoints.PollDetail.as_view(), name="poll"),
     path(f"{POLL}/key/", endpoints.PollKey.as_view(), name="poll-key"),
+    path(f"{POLL}/typed/", endpoints.TypedAnswers.as_view(), name="poll-typed"),
+    path(f"{POLL}/remove/", endpoints.PollRemoval.as_view(), name="poll-remove"),
+    path(
+        f"{POLL}/rounds/<int:number>/remove/", endpoints.RoundRemoval.as_view(), name="round-remove"
+    ),
     path(f"{POLL}/open/", endpoints.OpenPoll.as_view(), name="poll-open"),
     path(f"{POLL}/timer/", endpoints.PollTimer.as_view(), name="poll-timer"),
     *(

@@ -11,12 +11,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 from courses import access
 from courses.enrolment import Membership, Role
 from courses.forms import refusals, show
-from courses.polls import embedding, live, models, results, voting
+from courses.polls import embedding, live, models, results, screening, voting
 from courses.polls.models import Round, State
-from courses.questions import keys, spread
+from courses.questions import keys
 from courses.questions.display import Sheet
 from courses.questions.forms import KeyForm
-from courses.questions.models import judged
 from engine.language.text import counted
 
 
@@ -40,18 +39,22 @@ class PollForm(forms.Form):
 def polls(request: HttpRequest, member: Membership) -> HttpResponse:
     rounds = Prefetch("rounds", Round.objects.annotate(voted=Count("votes")))
     lectures = {each.slug: each for each in member.course.lectures.only("slug", "title", "course")}
-    took_part = {
-        *member.votes.values_list("round__poll", flat=True),
-        *member.self_paced_answers.values_list("poll", flat=True),
-    }
+    voted_in = dict(member.votes.order_by("round__number").values_list("round__poll", "round"))
+    answered = set(member.self_paced_answers.values_list("poll", flat=True))
     groups: dict[str, dict[str, Any]] = {}
     for poll in voting.visible(member).defer("definition").prefetch_related(rounds):
         latest = poll.latest_round()
         if latest or poll.self_paced or member.is_staff:
             lecture = lectures.get(poll.lecture)
             group = groups.setdefault(poll.lecture, {"slug": poll.lecture, "lecture": lecture})
-            state, done = models.state(latest), poll.pk in took_part
-            row = {"poll": poll, "latest": latest, "state": state, "done": done}
+            row = {
+                "poll": poll,
+                "latest": latest,
+                "state": models.state(latest),
+                "to_vote": latest and latest.is_open and voted_in.get(poll.pk) != latest.pk,
+                "voted": poll.pk in voted_in,
+                "answered": poll.pk in answered,
+            }
             group.setdefault("polls", []).append(row)
     ordered = sorted(groups.values(), key=lambda group: group["lecture"] is None)
     context = {"groups": ordered, "open_polls": live.open_polls(member.course)}
@@ -70,7 +73,6 @@ def poll(request: HttpRequest, member: Membership, poll: str) -> HttpResponse:
             "chart": results.on_screen(found, latest) if latest and revealed else None,
         }
         return render(request, "polls/poll.html", context)
-    alone = judged(found.self_paced_answers.all())
     context = {
         "poll": found,
         "state": models.state(latest),
@@ -79,7 +81,8 @@ def poll(request: HttpRequest, member: Membership, poll: str) -> HttpResponse:
             (rounds[0].opened_at, results.chart(found, rounds, key=True))
             for rounds in results.sittings(found)
         ],
-        "alone": spread.chart(found.posed, {"Self-paced": alone}, key=True) if alone else None,
+        "alone": results.self_paced(found),
+        "typed": screening.applies(found),
     }
     return render(request, "polls/results.html", context)
 
@@ -89,6 +92,22 @@ def card(request: HttpRequest, member: Membership, poll: str) -> HttpResponse:
     """An embedded poll by itself, which its page fetches again after an answer."""
     found = get_object_or_404(voting.visible(member), slug=poll)
     return HttpResponse(embedding.card(request, member, found))
+
+
+@access.page(Role.ASSISTANT, "GET", "HEAD", "POST")
+def typed(request: HttpRequest, member: Membership, poll: str) -> HttpResponse:
+    """The hall's answers in words, to be read on another screen before the spread is shown."""
+    found = get_object_or_404(member.course.polls, slug=poll)
+    if request.method == "POST":
+        text, hidden = request.POST.get("answer", ""), "hide" in request.POST
+        screening.hide(actor=member, poll=found, text=text, hidden=hidden)
+        return redirect(request.path)
+    context = {
+        "poll": found,
+        "answers": screening.answers(found),
+        "state": models.state(found.latest_round()),
+    }
+    return render(request, "polls/typed.html", context)
 
 
 @access.page(Role.INSTRUCTOR, "GET", "HEAD", "POST")

@@ -12,10 +12,11 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import Http404
 from django.utils import timezone
 
+from courses import arrival
 from courses.enrolment import Membership
 from courses.errors import Refused
 from courses.polls import checking
-from courses.polls.models import Poll, Round, SelfPacedAnswer, Vote
+from courses.polls.models import FirstAnswer, Poll, Round, SelfPacedAnswer, Vote
 from courses.questions.base import UNCHECKED, Answer, Judged, Judgement
 from courses.questions.models import Given, columns
 
@@ -46,6 +47,10 @@ class Voter:
 
     def vote_in(self, held: Round | None) -> Vote | None:
         return held.votes.filter(member=self.member, guest=self.guest).first() if held else None
+
+    def last_vote(self, poll: Poll) -> Vote | None:
+        votes = Vote.objects.filter(round__poll=poll, member=self.member, guest=self.guest)
+        return votes.select_related("round").order_by("round__number").last()
 
 
 @dataclass(frozen=True)
@@ -84,7 +89,8 @@ def vote_directly(
 ) -> Receipt | None:
     """The usual vote, in one query. If it is not taken, `answer` takes it or says why not."""
     known = _last_open.get(course)
-    if known and known.poll.slug == slug and round_number in (None, known.number):
+    fits = known and known.poll.slug == slug and round_number in (None, known.number)
+    if known and fits and known.opened_at <= arrival.now():
         with suppress(Refused):
             return _vote(user_id, known, sent)
     return None
@@ -93,17 +99,22 @@ def vote_directly(
 def answer(
     *, voter: Voter, slug: str, sent: Mapping[str, Any], round_number: int | None = None
 ) -> Receipt:
-    """A vote if a round is open, or else a self-paced answer. With `round_number`, only a vote."""
+    """A vote if a round was open on its arrival, or else a self-paced answer.
+
+    With `round_number`, only a vote.
+    """
     while True:  # again only if the round closed, or the key changed, while this was judged
-        latest = _latest_round(voter.course_id, slug)
-        if latest and latest.is_open and round_number in (None, latest.number):
-            if voter.member:
-                _last_open[voter.member.course.slug] = latest
-            if receipt := _vote(voter.identity, latest, sent):
+        rounds = _rounds(voter.course_id, slug)
+        latest = rounds[-1] if rounds else None
+        wanted = (each for each in rounds if round_number in (None, each.number))
+        if held := next((each for each in wanted if each.takes(arrival.now())), None):
+            if voter.member and held.is_open:
+                _last_open[voter.member.course.slug] = held
+            if receipt := _vote(voter.identity, held, sent):
                 return receipt
             if voter.member and not _is_enrolled(voter.member):
                 raise Http404
-            round_number = latest.number
+            round_number = held.number
             continue
         poll = visible(voter.member).filter(slug=slug).first() if voter.member else None
         if poll is None and latest is None:
@@ -128,9 +139,9 @@ def _is_enrolled(member: Membership) -> bool:
     return Membership.objects.filter(pk=member.pk, user=member.user_id, dropped=False).exists()
 
 
-def _latest_round(course_id: int, slug: str) -> Round | None:
+def _rounds(course_id: int, slug: str) -> list[Round]:
     rounds = Round.objects.filter(poll__course=course_id, poll__slug=slug)
-    return rounds.select_related("poll").last()
+    return list(rounds.select_related("poll"))
 
 
 def _why_not(latest: Round | None) -> str:
@@ -146,6 +157,8 @@ def _keep(member: Membership, poll: Poll, given: Judged) -> bool:
         if not Poll.objects.select_for_update().filter(pk=poll.pk, revision=poll.revision).exists():
             return False
         fields = columns(given, poll.revision)
+        if first := poll.self_paced_answers.filter(member=member).values(*fields).first():
+            FirstAnswer.objects.get_or_create(poll=poll, member=member, defaults=first)
         SelfPacedAnswer.objects.update_or_create(poll=poll, member=member, defaults=fields)
     return True
 
@@ -153,7 +166,7 @@ def _keep(member: Membership, poll: Poll, given: Judged) -> bool:
 def _cast(who: Identity, held: Round, given: Judged) -> bool:
     stored = {
         name: Vote._meta.get_field(name).get_db_prep_save(value, connection)  # type: ignore[union-attr]
-        for name, value in columns(given, held.poll.revision).items()
+        for name, value in (columns(given, held.poll.revision) | {"at": arrival.now()}).items()
     }
     where: dict[str, Any] = {"who": who, "round": held.pk, "asked": held.poll.revision}
     # A restored backup may give another round the same id.
@@ -179,7 +192,7 @@ def _upsert(fields: tuple[str, ...], *, guest: bool) -> str:
         FROM {Round._meta.db_table} r JOIN {Poll._meta.db_table} p ON p.id = r.poll_id
         {"" if guest else enrolled}
         WHERE r.id = %(round)s AND r.opened_at = %(opened)s AND p.revision = %(asked)s
-            AND NOT r.closed AND (r.closes_at IS NULL OR r.closes_at > %(at)s)
+            AND (r.closes_at > %(at)s OR r.closes_at IS NULL AND NOT r.closed)
         {"FOR SHARE OF r, p" if connection.vendor == "postgresql" else ""}
         ON CONFLICT (round_id, {voter})
         DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in fields)}

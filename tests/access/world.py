@@ -199,6 +199,7 @@ def _questions(people, text):
     attempts.save(member=student, attempt=attempt, slug="words", sent={"text": text})
     return {
         "poll": "hall",
+        "number": 1,
         "link": hall.link,
         "feed": hall.feed,
         "ticket": joining.issue_ticket(hall),

@@ -182,6 +182,63 @@ def test_a_guest_joins_by_code_and_answers_a_question_typed_on_the_spot(demo, pr
     says(guest, "#waiting", "This lecture has ended")
 
 
+def test_a_phone_tells_each_votes_fate_and_keeps_its_network_over_rounds(demo, present, visit):
+    screen = present("fence-a-triangle")
+    once, roaming, typist = (visit(account, "hall/") for account in demo.accounts())
+    press(screen, "o", "Voting is open")
+    network = "out = x >= 1"
+    send(once, network)
+    expect(roaming.locator("[name=text]")).to_be_visible()
+    roaming.route("**/answers/", lambda route: route.abort())
+    send(roaming, network, "Not saved yet")
+    send(typist, "out = x +", "Not saved. Line 1")
+    press(screen, "c", "Voting has closed")
+    says(typist, "#status", "could not be read, so it was not counted")
+
+    press(screen, "o", "Round 2")
+    says(once, "#status", "Your answer from round 1 is filled in")
+    says(roaming, "#heading", "Round 2")
+    roaming.unroute("**/answers/")
+    says(roaming, "#status", "in round 1 came too late, and was not counted")
+    says(typist, "#status", "Not sent yet")
+    for phone, text in ((once, network), (roaming, network), (typist, "out = x +")):
+        expect(phone.locator("[name=text]")).to_have_value(text)
+    press(screen, "r", "Revealed")
+    says(once, "#status", re.compile("Not this time.*Your vote in round 1 was counted"))
+    says(roaming, "#status", "was never sent")
+
+    press(screen, "o", "Round 3")
+    says(once, "#heading", "Round 3")
+    press(screen, "u", "Round 2 · Revealed")
+    says(once, "#status", "Not this time")
+
+
+def test_a_timed_question_in_words_is_checked_before_the_spread_and_removed(demo, present, visit):
+    screen, phone = present("bain"), visit(demo.accounts()[0], "hall/")
+    screen.keyboard.press("n")
+    screen.locator("#ask-text").fill("What is 2*3*4?")
+    screen.locator("#ask-type").select_option("text")
+    screen.get_by_label("Timer", exact=True).select_option("300")
+    screen.get_by_role("button", name="Ask now").click()
+    says(phone, "#question", "2*3*4")
+    expect(phone.locator("#timer")).to_have_text(re.compile(r"[45]:\d\d"))
+    send(phone, "Rude words")
+    press(screen, "c", "Voting has closed")
+    with screen.expect_popup() as opened:
+        screen.keyboard.press("a")
+    opened.value.get_by_role("button", name="Hide rude words").click()
+    says(opened.value, ".list", "Hidden")
+    assert_usable(opened.value)
+    screen.keyboard.press("s")
+    for page in (screen, phone):
+        says(page, ".chart", "Not shown")
+    assert_fits(screen)
+    screen.on("dialog", lambda dialog: dialog.accept())
+    screen.keyboard.press("u")
+    expect(phone.locator("#waiting")).to_be_visible()
+    expect(screen.locator("#polls")).not_to_contain_text("2*3*4")
+
+
 def test_a_self_paced_poll_explains_every_choice(demo, visit):
     page = visit(demo.accounts()[0], "polls/")
     assert_usable(page)

@@ -12,20 +12,21 @@ function question(form) {
 }
 
 /** Returns the function that opens the dialog. What is typed stays until `send` has taken it. */
-export function askDialog(dialog, send) {
+export function askDialog(dialog, timers, send) {
   const form = dialog.querySelector("form");
   const fault = form.querySelector("[role=alert]");
   const submit = form.querySelector(".primary");
   const adapt = () => {
     for (const part of form.querySelectorAll("[data-for]")) part.hidden = !part.dataset.for.includes(form.elements.type.value);
   };
+  form.elements.seconds.append(...timers.map((seconds) => new Option(seconds ? `${seconds} seconds` : "No timer", seconds ?? "")));
   form.addEventListener("change", adapt);
   form.querySelector("[data-cancel]").addEventListener("click", () => dialog.close());
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
     submit.disabled = fault.hidden = true;
     try {
-      await send(question(form));
+      await send(question(form), Number(form.elements.seconds.value) || null);
       form.reset();
       form.querySelector("details").open = false;
       dialog.close();
@@ -34,7 +35,8 @@ export function askDialog(dialog, send) {
     }
     submit.disabled = false;
   });
-  return () => {
+  return (seconds) => {
+    form.elements.seconds.value = seconds ?? "";
     adapt();
     dialog.showModal();
   };

@@ -2,6 +2,7 @@
 import { api } from "../api.js";
 import { Outbox, pause, readAnswer, say, showAnswer, unsent } from "../questions/answers.js";
 import { Countdown } from "./countdown.js";
+import { alike, overtaken, status } from "./status.js";
 
 const FOLLOW_MS = 1500;
 const MS_A_VOTER = 5;
@@ -9,12 +10,13 @@ const byId = (id) => document.getElementById(id);
 const { seat: seatUrl, answers: answersUrl } = byId("phone").dataset;
 const countdown = new Countdown(byId("timer"));
 const form = () => byId("question").querySelector("form");
-const sameRound = (a, b) => Boolean(a && b) && a.poll === b.poll && a.round === b.round;
+// By when it opened, since a round that is removed gives its number to the next.
+const sameRound = (a, b) => Boolean(a && b) && a.poll === b.poll && a.opened === b.opened;
 
 let room = { poll: null }; // what the feed last said
 let seat = null; // the server's word on this person's vote
-let draft = unsent.get(seatUrl); // { poll, round, answer, sent }, until the server has it
-let trouble = null; // { poll, round, text }: why the draft is not saved
+let draft = unsent.get(seatUrl); // { poll, round, opened, answer, sent, fault, fate, told }, until the server has it
+let missed = null; // { during, text }: what became of a draft that a new round overtook
 let seatIsStale = true;
 let acknowledged = 0;
 let etag = "";
@@ -27,38 +29,41 @@ function keep(next) {
   unsent.set(seatUrl, draft);
 }
 
-// The server sorts the ticks and trims the text, and that alone makes no other answer.
-const gist = (answer) => JSON.stringify([...(answer?.choices ?? [])].sort().concat(answer?.text ?? answer?.cells ?? [])).replace(/\s|\\n/g, "");
+const drafted = (answer, more) => ({ poll: room.poll, round: room.round, opened: room.opened, answer, sent: false, ...more });
 
-function status() {
-  const vote = mine(seat)?.vote, result = mine(seat)?.result, fault = mine(trouble)?.text;
-  if (!room.poll) return ["", ""];
-  if (mine(draft)?.sent) return fault ? ["warning", fault] : ["quiet", "Sending…"];
-  if (room.state === "open") {
-    const earlier = vote ? " Your earlier vote still stands." : "";
-    if (fault) return ["bad", fault + earlier];
-    if (mine(draft)) return ["warning", `Not sent yet. Press Send.${earlier}`];
-    if (vote) return ["good", "✓ Your vote is saved. You can change it until voting closes."];
-    return ["quiet", "You have not voted yet."];
-  }
-  const late = mine(draft)?.answer && gist(draft.answer) !== gist(vote);
-  const counted = late ? "Your last change came too late, and your earlier vote was counted." : "Your vote was counted.";
-  if (result && result.score !== null) {
-    const verdict = result.score === 1 ? "✓ You were right." : result.score ? "Partly right." : "Not this time.";
-    return [result.score === 1 ? "good" : "bad", `${verdict} ${result.feedback} ${late ? counted : ""}`];
-  }
-  if (vote) return [late ? "warning" : "good", `Voting has closed. ${counted}`];
-  return mine(draft) ? ["bad", "Voting closed before your vote arrived. It was not counted."] : ["quiet", "Voting has closed. You did not vote."];
+/** This person's last vote in an earlier round of the poll on the screen. */
+function earlier() {
+  if (!seat || seat.poll !== room.poll) return null;
+  return !mine(seat) && seat.vote ? seat : seat.earlier;
+}
+
+/** Let go of a draft from another round, and say so unless that has been said. */
+function release() {
+  if (draft.answer && !draft.told) missed = { during: room.opened, text: overtaken(draft, room) };
+  keep(null);
 }
 
 function draw() {
-  const [tone, text] = status();
+  if (draft && !draft.sent && !mine(draft) && etag) {
+    const { poll, answer } = draft;
+    release();
+    if (poll === room.poll && room.state === "open" && answer && !answer.choices && !mine(seat)?.vote) {
+      keep(drafted(answer));
+      fill();
+    }
+  }
+  const own = { draft: mine(draft), vote: mine(seat)?.vote, result: mine(seat)?.result, earlier: earlier() };
+  let [tone, text] = status(room, own);
+  if (own.draft && !draft.sent && room.state !== "open") draft.told = true;
+  if (missed && missed.during === room.opened) [tone, text] = ["warning", `${missed.text} ${text}`];
   say(byId("status"), text ? "status notice" : "status", tone, text);
 }
 
 function fill() {
-  const open = room.state === "open";
-  if (form()) showAnswer(form(), open && mine(draft) ? draft.answer : mine(seat)?.vote);
+  const open = room.state === "open", before = earlier()?.vote;
+  // A tap sends a choice, so one that is ticked already could not be sent.
+  const saved = mine(seat)?.vote ?? (open && before?.choices ? null : before);
+  if (form()) showAnswer(form(), open && mine(draft) ? draft.answer : saved);
 }
 
 function enter(next) {
@@ -66,6 +71,8 @@ function enter(next) {
   const moved = next.state !== room.state || !sameRound(next, room);
   const live = room.poll !== null;
   room = next;
+  // The seat knows nothing of this poll's earlier rounds, or is of a round that has been removed.
+  if (moved && seat && room.poll && !mine(seat) && (seat.poll === room.poll ? seat.round >= room.round : room.round > 1)) [seat, seatIsStale] = [{ feed: seat.feed }, true];
   byId("waiting").hidden = Boolean(room.poll);
   byId("heading").textContent = room.poll ? `Round ${room.round} · ${room.state}` : "In the hall";
   byId("phone").classList.toggle("decided", room.state !== "open");
@@ -90,7 +97,7 @@ async function findSeat() {
 
 /** A full hall asks over several seconds, and only after every phone has seen the reveal. */
 function wantsResult() {
-  if (room.state !== "revealed" || !mine(seat)?.vote || seat.result) {
+  if (room.state !== "revealed" || !(mine(seat)?.vote || earlier()) || seat.result) {
     resultDue = null;
     return false;
   }
@@ -113,8 +120,10 @@ async function look() {
     return enter({ poll: null });
   }
   if (!reply.ok) throw new Error(reply.statusText);
-  enter(await reply.json());
+  const next = await reply.json();
   etag = reply.headers.get("ETag");
+  enter(next);
+  if (seatIsStale) await findSeat();
 }
 
 async function follow() {
@@ -138,35 +147,49 @@ function shutOut(error) {
   byId("waiting").textContent = error.message;
 }
 
+/** Whether an earlier try of a late vote had arrived, although its reply did not. */
+async function hadArrived({ poll, round, answer }) {
+  for (;;) {
+    try {
+      const found = await api("GET", `${seatUrl}?poll=${poll}`), last = found.vote ? found : found.earlier;
+      if (found.poll === room.poll) seat = found;
+      return last?.round === round && alike(last.vote, answer);
+    } catch (error) {
+      if (error.status > 0 && error.status < 500) return false;
+      await pause(2000);
+    }
+  }
+}
+
 const outbox = new Outbox({
-  async deliver({ poll, round, answer }) {
+  async deliver({ poll, round, opened, answer }) {
     await api("POST", answersUrl.replace("/POLL/answers", `/${poll}/answers`), { ...answer, round });
     acknowledged += 1;
-    seat = { ...seat, poll, round, vote: answer, result: null };
+    seat = { feed: seat?.feed, poll, round, opened, vote: answer };
   },
   saved(sent) {
     if (draft === sent) keep(null);
-    trouble = null;
+    if (!mine(draft)) fill();
     draw();
   },
   delayed(error) {
-    trouble = { ...draft, text: `Not saved yet. ${error.status === 429 ? error.message : "This page keeps trying."}` };
+    if (draft?.sent) draft.fault = `Not saved yet. ${error.status === 429 ? error.message : "This page keeps trying."}`;
     draw();
   },
   async refused(error, sent) {
     if (error.status === 401) return shutOut(error);
-    // An earlier try may have arrived although its reply did not, so ask before saying it is lost.
-    while (error.fields?.round && !(await findSeat().then(() => true, (e) => e.status > 0))) await pause(2000);
-    if (draft === sent) keep({ ...sent, sent: false });
-    trouble = { ...sent, text: `Not saved. ${error.message}` };
+    const late = Boolean(error.fields?.round) || [403, 404].includes(error.status);
+    if (late && (await hadArrived(sent))) return this.saved(sent);
+    if (draft === sent) keep({ ...sent, sent: false, fate: late ? "late" : "refused", fault: `Not saved. ${error.message}` });
+    if (room.state !== "open") fill();
     draw();
   },
 });
 
 function note(send) {
   const answer = readAnswer(form());
-  trouble = send && !answer ? { poll: room.poll, round: room.round, text: "Give an answer first." } : null;
-  keep({ poll: room.poll, round: room.round, answer, sent: send && Boolean(answer) });
+  if (draft && !mine(draft)) release();
+  keep(drafted(answer, { sent: send && Boolean(answer), fault: send && !answer && "Give an answer first." }));
   if (draft.sent) outbox.send(draft);
   draw();
 }

@@ -7,7 +7,7 @@ import { Countdown } from "./countdown.js";
 const TIMERS = [null, 30, 60, 120, 300];
 const KEYS = {
   o: "open", t: "timer", c: "close", s: "spread", r: "reveal", h: "hide", n: "ask", g: "guests",
-  j: "code", f: "fullscreen", arrowleft: "previous", arrowright: "next", pageup: "previous",
+  u: "undo", a: "check", j: "code", f: "fullscreen", arrowleft: "previous", arrowright: "next", pageup: "previous",
   " ": "onward", pagedown: "onward",
 };
 const byId = (id) => document.getElementById(id);
@@ -37,6 +37,8 @@ function onward() {
   return { unopened: "open", open: "close", revealed: "next" }[view.state];
 }
 
+const undoesAll = () => view.ad_hoc && !(view.round > 1);
+
 function draw(next) {
   const changed = next.html !== view.html;
   view = next;
@@ -45,6 +47,9 @@ function draw(next) {
   byId("state").className = `badge ${view.state === "open" ? "good" : "quiet"}`;
   byId("voted").textContent = view.voted.toLocaleString("en");
   byId("open-label").textContent = view.round && view.state !== "open" ? `Open round ${view.round + 1}` : "Open";
+  byId("undo-label").textContent = undoesAll() ? "Remove the question" : `Remove round ${view.round}`;
+  button("undo").hidden = !(view.round || view.ad_hoc);
+  button("check").hidden = !view.typed;
   countdown.set(view.closes_at);
   for (const name of ["open", "close", "spread", "reveal", "next"]) button(name).classList.toggle("primary", name === onward());
   if (changed) {
@@ -75,8 +80,26 @@ const turn = (by) => polls.options[polls.selectedIndex + by] && turnTo(polls.opt
 const step = (name, body = {}) => polls.value && api("POST", `${urls.api}${polls.value}/${name}/`, body);
 const isPressed = (name) => button(name).getAttribute("aria-pressed") === "true";
 
-const ask = askDialog(byId("ask"), async (question) => {
-  const poll = await api("POST", urls.api, { question, lecture: urls.lecture, seconds });
+function setTimer(chosen) {
+  seconds = chosen;
+  byId("timer-label").textContent = seconds ? `${seconds} s` : "No timer";
+}
+
+/** Remove the latest round, or the whole of a question typed on the spot that has had just one. */
+async function undo() {
+  const whole = undoesAll(), votes = view.voted;
+  const loss = votes ? `, with ${votes} vote${votes > 1 ? "s" : ""} and any points earned` : "";
+  if (!(whole || view.round) || ((whole || votes) && !confirm(`${byId("undo-label").textContent}${loss}?`))) return;
+  await step(whole ? "remove" : `rounds/${view.round}/remove`, { votes });
+  if (!whole) return;
+  location.hash = polls.options[polls.selectedIndex - 1]?.value ?? "";
+  polls.selectedOptions[0].remove();
+  location.reload();
+}
+
+const ask = askDialog(byId("ask"), TIMERS, async (question, chosen) => {
+  const poll = await api("POST", urls.api, { question, lecture: urls.lecture, seconds: chosen });
+  setTimer(chosen);
   act(() => {
     polls.append(element("option", { value: poll.slug }, `${polls.length + 1}. ${poll.title}`));
     view.state = "closed"; // asking has closed whatever was open
@@ -90,12 +113,12 @@ const ACTIONS = {
   spread: () => step("spread"),
   reveal: () => step("reveal"),
   hide: () => step("hide"),
+  undo,
   previous: () => turn(-1),
   next: () => turn(1),
   onward: () => ACTIONS[onward()](),
   timer() {
-    seconds = TIMERS[(TIMERS.indexOf(seconds) + 1) % TIMERS.length];
-    byId("timer-label").textContent = seconds ? `${seconds} s` : "No timer";
+    setTimer(TIMERS[(TIMERS.indexOf(seconds) + 1) % TIMERS.length]);
     return view.state === "open" && api("PUT", `${urls.api}${polls.value}/timer/`, { seconds });
   },
   async guests() {
@@ -110,7 +133,8 @@ const ACTIONS = {
 };
 // These need no server, and a browser allows full screen only straight after a key or a click.
 const AT_ONCE = {
-  ask,
+  ask: () => ask(seconds),
+  check: () => view.typed && open(urls.typed.replace("/POLL/typed", `/${view.poll}/typed`), "answers", "width=480,height=640"),
   code: () => button("code").setAttribute("aria-pressed", screen.classList.toggle("big-code")),
   fullscreen: () => (document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen()),
 };

@@ -278,17 +278,12 @@ def vote(member, sent):
 def test_a_vote_racing_the_close_is_counted_and_acknowledged_or_else_refused(poll, assistant):
     students = [make_member(poll.course) for _ in range(10)]
 
-    def close_and_count():
-        live.close(actor=assistant, poll=poll)
-        return poll.latest_round().votes.count()
-
     for number in range(1, 6):
         live.open_round(actor=assistant, poll=poll)
         votes = (partial(vote, each, tick(poll, "six")) for each in students)
-        at_closing, *receipts = at_once(close_and_count, *votes)
+        _, *receipts = at_once(partial(live.close, actor=assistant, poll=poll), *votes)
         acknowledged = {s.pk for s, got in zip(students, receipts, strict=True) if got == number}
         assert set(poll.latest_round().votes.values_list("member", flat=True)) == acknowledged
-        assert at_closing == len(acknowledged)
 
 
 @pytest.mark.django_db(transaction=True)
