@@ -5,7 +5,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 
 from courses import spreadsheets
 from courses.changes import previews
@@ -70,6 +70,16 @@ def confirm(
     if effect.grades or effect.totals:
         messages.info(request, f"That changed {effect.summary}. The log lists each.")
     return response
+
+
+def save(request: HttpRequest, change: Change[Any], message: str, *back: str) -> HttpResponse:
+    """`confirm`, then say `message` and go to the route that `back` names."""
+
+    def saved(_: object) -> HttpResponse:
+        messages.success(request, message)
+        return redirect(*back)
+
+    return confirm(request, change, saved)
 
 
 def download(effect: Effect) -> HttpResponse:

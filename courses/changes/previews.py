@@ -59,6 +59,11 @@ class Change(Generic[Made]):
     conclude: Callable[["Effect"], None] | None = None  # once, in the transaction that applies it
 
 
+def of(rule: Callable[..., Made], title: str, *, actor: Membership, **given: Any) -> Change[Made]:
+    """The change that `rule(actor=actor, **given)` makes."""
+    return Change(actor.course, actor, title, partial(rule, actor=actor, **given))
+
+
 @dataclass(frozen=True)
 class Effect:
     change: Change[Any]

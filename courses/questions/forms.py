@@ -7,6 +7,7 @@ from django.utils.html import format_html
 
 from courses.authoring import prose
 from courses.questions.choices import Choices
+from courses.questions.corrections import is_explained, key_of
 from courses.questions.models import Asked
 from courses.questions.numeric import Table
 
@@ -36,7 +37,8 @@ class KeyForm(forms.Form):
 
     def __init__(self, asked: Asked, data: Any = None) -> None:
         question = asked.question
-        super().__init__(data, initial={**question.key(), "revision": asked.revision})
+        initial = {"revision": asked.revision, "explanation": question.explanation}
+        super().__init__(data, initial=key_of(question) | initial)
         fields: dict[str, forms.Field] = {
             "answer": forms.CharField(label="Right answer", required=False, empty_value=None),
             "tolerance": forms.CharField(help_text="How far off may be right: 0.01, or 2%."),
@@ -61,10 +63,25 @@ class KeyForm(forms.Form):
                 widget=forms.CheckboxSelectMultiple,
                 required=False,
             )
-        self.key_fields = question.key_fields
+        if names := ", ".join(getattr(question, "variant", ())):
+            fields["answer"].help_text += f" Students' numbers differ: write it in {names}."
+        self.asked, self.key_fields = asked, question.key_fields
         self.fields.update({name: fields[name] for name in self.key_fields})
+        self.fields["explanation"] = forms.CharField(
+            widget=forms.Textarea({"rows": 4}),
+            required=False,
+            help_text="Shown with the key. If you change the answer and not this, it is withdrawn.",
+        )
+        if is_explained(question):
+            self.fields["still_true"] = forms.BooleanField(
+                label="Keep the explanation as it is: it fits the new answer", required=False
+            )
 
     def correction(self) -> dict[str, Any]:
-        """The arguments of `keys.correct`."""
-        key = {name: self.cleaned_data[name] for name in self.key_fields}
-        return {"key": key, "revision": self.cleaned_data["revision"]}
+        """The arguments of `keys.change`."""
+        given = self.cleaned_data
+        key = {name: given[name] for name in self.key_fields}
+        typed = given["explanation"].replace("\r\n", "\n")
+        rewritten = "explanation" in self.data and typed != self.initial["explanation"]
+        explanation = typed if rewritten or given.get("still_true") else None
+        return {"key": key, "revision": given["revision"], "explanation": explanation}

@@ -1,5 +1,7 @@
 """A course's quizzes over the API."""
 
+from functools import partial
+
 from django.db.models import Q
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
@@ -7,9 +9,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from courses.api import CourseView, validated
+from courses.changes.api import PreviewOptions, respond, with_effect
 from courses.enrolment import Role
 from courses.forms import patched
-from courses.questions.serializers import GivenAnswerSerializer, KeySerializer, RescoredSerializer
+from courses.questions import key_page
+from courses.questions.serializers import GivenAnswerSerializer
 from courses.quizzes import analysis, attempts, listing, marks, policy, serializers, sitting
 from courses.quizzes.models import Attempt, Item, Quiz
 from courses.quizzes.serializers import QuizAttemptSerializer, QuizSerializer, WeightSerializer
@@ -46,24 +50,32 @@ class QuizDetail(QuizView):
     def get(self, request: Request, **route: str) -> Response:
         return self.described(self.quiz())
 
-    @extend_schema(request=serializers.QuizPolicySerializer, responses=QuizSerializer)
+    @extend_schema(
+        request=serializers.QuizPolicySerializer,
+        parameters=[PreviewOptions],
+        responses=with_effect(QuizSerializer),
+    )
     def patch(self, request: Request, **route: str) -> Response:
         quiz = self.quiz()
         values = patched(serializers.QuizPolicySerializer, request.data)
-        policy.configure(actor=self.member, quiz=quiz, values=values)
-        return self.described(quiz)
+        change = policy.new_settings(self.member, quiz, values)
+        return respond(request, change, lambda _: self.described(quiz))
 
 
 class Release(QuizView):
     role = Role.INSTRUCTOR
 
-    @extend_schema(request=serializers.QuizReleaseSerializer, responses=QuizSerializer)
+    @extend_schema(
+        request=serializers.QuizReleaseSerializer,
+        parameters=[PreviewOptions],
+        responses=with_effect(QuizSerializer),
+    )
     def put(self, request: Request, **route: str) -> Response:
         """Show scores, keys and explanations, which ends the quiz; or withhold them again."""
         quiz = self.quiz()
         sent = validated(serializers.QuizReleaseSerializer, request.data)
-        policy.release(actor=self.member, quiz=quiz, **sent)
-        return self.described(quiz)
+        change = policy.new_release(self.member, quiz, **sent)
+        return respond(request, change, lambda _: self.described(quiz))
 
 
 class Attempts(QuizView):
@@ -157,19 +169,21 @@ class Items(QuizView):
 class ItemWeight(QuizView):
     role = Role.INSTRUCTOR
 
-    @extend_schema(request=WeightSerializer, responses=WeightSerializer)
+    @extend_schema(
+        request=WeightSerializer,
+        parameters=[PreviewOptions],
+        responses=with_effect(WeightSerializer),
+    )
     def patch(self, request: Request, **route: str) -> Response:
         item = self.item()
-        policy.weigh(actor=self.member, item=item, values=patched(WeightSerializer, request.data))
-        return Response(WeightSerializer(item).data)
+        change = policy.new_weight(self.member, item, patched(WeightSerializer, request.data))
+        return respond(request, change, lambda _: Response(WeightSerializer(item).data))
 
 
 class ItemKey(QuizView):
     role = Role.INSTRUCTOR
 
-    @extend_schema(request=KeySerializer, responses=RescoredSerializer)
+    @key_page.schema
     def put(self, request: Request, **route: str) -> Response:
         """Correct the key, and re-score every attempt."""
-        item = self.item()
-        sent = validated(KeySerializer, request.data)
-        return Response({"changed": policy.correct(actor=self.member, item=item, **sent)})
+        return key_page.put(request, partial(policy.new_key, actor=self.member, item=self.item()))

@@ -9,6 +9,8 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from courses import audit
+from courses.changes import previews
+from courses.changes.previews import Change
 from courses.editable import told
 from courses.enrolment import Membership
 from courses.questions import keys
@@ -50,13 +52,24 @@ def release(*, actor: Membership, quiz: Quiz, released: bool) -> None:
     quiz.refresh_from_db()
 
 
-def correct(
-    *, actor: Membership, item: Item, key: Mapping[str, Any], revision: int | None = None
-) -> int:
-    label = f"{item.quiz.title}, {item.slug}"
-    return keys.correct(
-        actor=actor, asked=item, label=label, key=key, revision=revision, needs_key=True
-    )
+def new_key(*, item: Item, **given: Any) -> Change[int]:
+    """Takes the other arguments of `keys.change`."""
+    return keys.change(asked=item, label=f"{item.quiz.title}, {item.slug}", needs_key=True, **given)
+
+
+def new_settings(actor: Membership, quiz: Quiz, values: Mapping[str, Any]) -> Change[None]:
+    title = f"New settings for {quiz.title}"
+    return previews.of(configure, title, actor=actor, quiz=quiz, values=values)
+
+
+def new_weight(actor: Membership, item: Item, values: Mapping[str, Any]) -> Change[None]:
+    title = f"New points for {item.quiz.title}, {item.slug}"
+    return previews.of(weigh, title, actor=actor, item=item, values=values)
+
+
+def new_release(actor: Membership, quiz: Quiz, *, released: bool) -> Change[None]:
+    title = f"{'Releasing' if released else 'Withholding'} {quiz.title}"
+    return previews.of(release, title, actor=actor, quiz=quiz, released=released)
 
 
 def weigh(*, actor: Membership, item: Item, values: Mapping[str, Any]) -> None:

@@ -8,6 +8,7 @@ from rest_framework import serializers
 
 from courses.enrolment import Membership
 from courses.questions import serializers as questions
+from courses.questions.corrections import key_of
 from courses.quizzes.analysis import ItemStatistics
 from courses.quizzes.attempts import Paper, Part
 from courses.quizzes.models import Quiz
@@ -186,7 +187,7 @@ def item(found: ItemStatistics) -> dict[str, Any]:
         **questions.public(found.example),
         "points": found.item.points,
         "full_marks": found.item.full_marks,
-        "key": found.item.question.key(),
+        "key": key_of(found.item.question),
         "revision": found.item.revision,
         "share_right": found.share_right,
         "discrimination": found.discrimination,

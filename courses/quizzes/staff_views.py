@@ -1,19 +1,23 @@
 """The pages on which staff set a quiz up, and see how it went."""
 
+from functools import partial
+
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 
 from courses import access
+from courses.changes import pages
 from courses.enrolment import Membership, Role
 from courses.forms import refusals, show
+from courses.questions import key_page
 from courses.questions.forms import KeyForm
 from courses.quizzes import analysis, marks, policy, sitting
 from courses.quizzes.forms import AddTimeForm, PolicyForm, SectionsForm, WeightForm
 from courses.quizzes.views import find
-from engine.language.text import counted
 
 STUDENTS_A_PAGE = 100
 
@@ -56,9 +60,8 @@ def settings(request: HttpRequest, member: Membership, quiz: str) -> HttpRespons
     if form.is_valid():
         with refusals(form):
             values = sections.values() if by_section else form.cleaned_data
-            policy.configure(actor=member, quiz=found, values=values)
-            messages.success(request, "Saved.")
-            return redirect("quiz", member.course.slug, quiz)
+            change = policy.new_settings(member, found, values)
+            return pages.save(request, change, "Saved.", "quiz", member.course.slug, quiz)
     return show(request, "quizzes/settings.html", form, quiz=found, whole=whole, sections=sections)
 
 
@@ -80,10 +83,12 @@ def room(request: HttpRequest, member: Membership, quiz: str) -> HttpResponse:
 
 @access.page(Role.INSTRUCTOR, "POST")
 def release(request: HttpRequest, member: Membership, quiz: str) -> HttpResponse:
-    released = "release" in request.POST
-    policy.release(actor=member, quiz=find(member, quiz), released=released)
-    messages.success(request, "Released." if released else "The keys are hidden again.")
-    return redirect("quiz-settings", member.course.slug, quiz)
+    released, back = "release" in request.POST, ("quiz-settings", member.course.slug, quiz)
+    if "go_back" in request.POST:
+        return redirect(*back)
+    change = policy.new_release(member, find(member, quiz), released=released)
+    said = "Released." if released else "The keys are hidden again."
+    return pages.save(request, change, said, *back)
 
 
 @access.page(Role.INSTRUCTOR, "GET", "HEAD", "POST")
@@ -94,15 +99,15 @@ def item(request: HttpRequest, member: Membership, quiz: str, question: str) -> 
     key = KeyForm(found, None if weighing else posted)
     initial = {"points": found.points, "full_marks": found.full_marks}
     weight = WeightForm(posted if weighing else None, initial=initial)
-    done = redirect("quiz-statistics", member.course.slug, quiz)
+    back = reverse("quiz-statistics", args=[member.course.slug, quiz])
     if weight.is_valid():
-        policy.weigh(actor=member, item=found, values=weight.cleaned_data)
-        messages.success(request, "Saved. Every total follows.")
-        return done
+        with refusals(weight):
+            change = policy.new_weight(member, found, weight.cleaned_data)
+            return pages.save(request, change, "Saved. Every total follows.", back)
     if key.is_valid():
         with refusals(key):
-            changed = policy.correct(actor=member, item=found, **key.correction())
-            messages.success(request, f"The key is saved. {counted(changed, 'score')} changed.")
-            return done
+            return key_page.save(
+                request, key, partial(policy.new_key, actor=member, item=found), back
+            )
     context = {"quiz": found.quiz, "item": found, "key": key, "weight": weight}
     return show(request, "quizzes/item.html", weight if weighing else key, **context)

@@ -11,7 +11,7 @@ from django.core.cache import caches
 from django.utils import timezone
 
 from courses.questions import keys
-from courses.quizzes import attempts, policy
+from courses.quizzes import attempts
 from grader.ledger import Result
 from tests.access import world as planted
 from tests.access.rules import RULES
@@ -88,7 +88,7 @@ def test_no_reply_changes_with_an_unreleased_verdict_grade_or_key(world, secrets
         result.save()
     rule(instructor, student, held, points="1")
     item = course.quizzes.get().items.get(slug="words")
-    assert policy.correct(actor=instructor, item=item, key={"answers": ["sample"]}) == 1
+    assert keys.correct(actor=instructor, asked=item, label="", key={"answers": ["sample"]}) == 1
     poll = course.polls.get(slug="hall")
     key = {"correct": [poll.question.choices[0].id]}
     assert keys.correct(actor=instructor, asked=poll, label="", key=key) == 1
