@@ -49,6 +49,11 @@ class Assignment(Scheduled):
         """Whether students see verdicts and scores. Figures on held-out points need `released`."""
         return self.released or self.verdicts == Verdicts.AT_ONCE
 
+    @property
+    def compares(self) -> bool:
+        """Whether a student's preview marks where a network is wrong."""
+        return self.shows_verdicts if self.compare_in_preview is None else self.compare_in_preview
+
 
 class Problem(Editable):
     course = models.ForeignKey(Course, models.CASCADE, related_name="problems")

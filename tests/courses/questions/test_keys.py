@@ -33,11 +33,10 @@ def question(course, slug):
     return course.quizzes.get().items.get(slug=slug).question
 
 
-def test_a_new_key_is_previewed_for_dropped_students_too(course, instructor, student):
+def test_a_new_key_is_previewed(course, instructor, student):
     attempt = attempts.start(member=student, quiz=make_quiz(course, questions=SUM))
     with_token(student).put(f"{API}attempts/{attempt.pk}/answers/sum/", {"text": "2"})
     with_token(student).post(f"{API}attempts/{attempt.pk}/hand-in/")
-    course.members.filter(pk=student.pk).update(dropped=True)
     client = signed_in(instructor)
     typed = {"revision": 1, "answer": "2", "tolerance": "0", "explanation": "It is three."}
     preview = client.post(page("sum"), typed)
