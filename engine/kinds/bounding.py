@@ -1,17 +1,20 @@
 """What the kinds share in proving by bounds: when it comes first, and the base of their goals."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
 
 from engine.evaluate import floats
 from engine.evaluate.work import Replayer, expression_steps
+from engine.kinds import witnesses
 from engine.kinds.finding import Point
 from engine.model.activations import THRESHOLDS
 from engine.model.budget import Budget
 from engine.model.elementary import Array
+from engine.model.errors import Undecided
 from engine.model.network import Network
 from engine.model.problem import Problem
 from engine.model.syntax import Apply, Expression, Name, Polygon
@@ -121,11 +124,22 @@ class Bounded:
         replay = self.replayer.replay([self.point(coordinates)], self.budget)
         return replay is not None and replay.wrong
 
-    def at(self, coordinates: Coordinates) -> Array:
-        return np.array([[*map(floats.number, coordinates)]])
+    def simplest(self, failing: Coordinates, fails: Callable[[Coordinates], bool]) -> Point:
+        """A failing point with few digits. Floats find it, and `fails` has the last word."""
+        point = self.point(failing)
+        with suppress(Undecided):
+            simple = witnesses.simplest(
+                point, lambda p: self.seems_to_fail((*p.values(),)), self.budget
+            )
+            return simple if simple == point or fails((*simple.values(),)) else point
+        return point
 
-    def inside(self, coordinates: Coordinates) -> bool:
-        return all(low <= x <= high for x, (low, high) in zip(coordinates, self.sides, strict=True))
+    def seems_to_fail(self, coordinates: Coordinates, *, within: float = 0.0) -> bool:
+        if not all(a <= x <= b for x, (a, b) in zip(coordinates, self.sides, strict=True)):
+            return False
+        with np.errstate(all="ignore"):
+            [value] = self.estimate(np.array([[*map(floats.number, coordinates)]]))
+        return bool(value >= self.limit - within)
 
     @cached_property
     def _scales(self) -> Array:

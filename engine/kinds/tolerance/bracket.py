@@ -46,14 +46,14 @@ class Error(bounding.Bounded):
                 got = encloser.step(encloser.sum([(ONE, got)], -cutoff))
             errors.append(got - target)
             slack[:, place] = target.own[:, 0]
-        return zonotopes.beside(errors, len(outputs.terms)), slack
+        return zonotopes.beside(errors, len(slack), len(outputs.terms)), slack
 
     def bound(self, enclosed: Enclosed, low: Array, high: Array) -> Assessment:
         errors, slack = self.errors(enclosed)
         sizes = np.maximum(*np.abs(errors.range))
         boxes, worst = np.arange(len(low)), sizes.argmax(axis=1)
         terms = errors.terms[:, boxes, worst]
-        blame = self.chain.blame(enclosed, np.eye(sizes.shape[1])[worst])
+        blame = self.chain.blame(enclosed, np.eye(sizes.shape[1])[worst], high - low)
         blame += self.spread(slack[boxes, worst, None], [*self.problem.target.values()], high - low)
         return Assessment(sizes.max(axis=1), blame, (terms[1:] * terms[0]).T, low, high)
 
@@ -134,9 +134,7 @@ class Bracket:
 
     def fails_at(self, point: Coordinates) -> bool:
         """Floats turn most points away, and exact arithmetic is left for close calls."""
-        with np.errstate(all="ignore"):
-            [size] = self._error.estimate(self._error.at(point))
-        if not self._error.inside(point) or size < self._error.limit * (1 - 1e-9):
+        if not self._error.seems_to_fail(point, within=self._error.limit * 1e-9):
             return False
         return self._error.at_least(point)[1] > self._problem.tolerance or self._error.replay_fails(
             point

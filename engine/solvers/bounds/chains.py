@@ -28,6 +28,7 @@ class Crossing(NamedTuple):
     """What is known of one stage over each box."""
 
     read: Array  # bounds the magnitude of each signal that it reads
+    doubt: Array
     sums: Bounds
     band: Band
     pull: Array  # for each input, how far it moves each sum
@@ -64,12 +65,13 @@ class Chain:
         inputs = signals = Zonotope.of_boxes(low, high)
         crossings = []
         for stage in self.stages:
-            sums = stage.sums(signals)
+            doubt = stage.doubt(signals.size)
+            sums = stage.sums(signals, doubt)
             self._charge(stage, len(sums.terms) * len(low), 5, _STAGE_STEPS)
             self._charge(stage, 3 * len(low), 15 + stage.effort // 3, 2 * stage.effort)
             band = stage.band(*sums.range)
             pull = np.abs(sums.terms[1 : 1 + low.shape[1]])
-            crossings.append(Crossing(signals.size, sums.range, band, pull))
+            crossings.append(Crossing(signals.size, doubt, sums.range, band, pull))
             signals = sums if stage.straight else sums.through(band, in_place=True)
         return Enclosed(inputs, signals, crossings)
 
@@ -77,13 +79,13 @@ class Chain:
         """Bounds on the outputs that are exact where the last activation is flat."""
         return self.stages[-1].over(*enclosed.crossings[-1].sums)
 
-    def blame(self, enclosed: Enclosed, weights: Array) -> Array:
+    def blame(self, enclosed: Enclosed, weights: Array, widths: Array) -> Array:
         """For each box and input, its share in the slack of this weighted sum of outputs.
 
         It is a guess, which steers the halving of boxes and nothing else.
         """
         blame = np.zeros(enclosed.inputs.own.shape)
-        for stage, (_, _, band, pull) in zip(
+        for stage, (*_, band, pull) in zip(
             self.stages[::-1], enclosed.crossings[::-1], strict=True
         ):
             self._charge(stage, len(weights), 6 + 2 * len(pull), _STAGE_STEPS // 5)
@@ -93,7 +95,12 @@ class Chain:
                 weights = np.full((len(weights), stage.layer.reads), np.abs(weights).mean())
             else:
                 weights = (weights * band.slope) @ stage.matrix.T
-        return blame
+        return blame * widths / (2 * enclosed.inputs.spread)
+
+    def charge(self, rows: int, *, passes: int, fixed: int) -> None:
+        """For taking some rows through every stage."""
+        for stage in self.stages:
+            self._charge(stage, rows, passes, fixed)
 
     def _charge(self, stage: Stage, rows: int, passes: int, fixed: int) -> None:
         """By the shapes of the arrays alone, so that every machine counts alike."""

@@ -45,6 +45,7 @@ class Stage:
         names = dict.fromkeys(name for name, _ in kinds)
         self.groups = [_group(name, kinds, alone=len(names) == 1) for name in names]
         self.straight = all(isinstance(group.rule, bands.Straight) for group in self.groups)
+        self.ramps = all(isinstance(group.rule, bands.Ramp) for group in self.groups)
         self.effort = max(group.rule.effort for group in self.groups)
 
     @cached_property
@@ -73,7 +74,7 @@ class Stage:
             values[:, units] = floats(sums[:, units], *parameters)
         return values
 
-    def sums(self, signals: Zonotope) -> Zonotope:
+    def sums(self, signals: Zonotope, doubt: Array) -> Zonotope:
         if self.pools:
             return reduce(zonotopes.larger, map(signals.columns, self.layer.sources().T))
         kept, (own, chosen, lengths) = len(signals.terms), self._promoted(signals)
@@ -87,14 +88,17 @@ class Stage:
             np.take(self.matrix, chosen, axis=0, out=terms[kept:], mode="clip")
             terms[kept:] *= lengths[:, :, None]
         terms[0] += self.bias
-        own = self.layer.weigh(self._magnitudes, own) + self.doubt(signals.size)
+        own = self.layer.weigh(self._magnitudes, own) + doubt
         return Zonotope(terms, above(own, self.layer.fan_in))
 
-    def doubt(self, size: Array, operations: int = 0) -> Array:
-        """How far a computed sum of signals this large can be from that under the true weights."""
+    def doubt(self, size: Array) -> Array:
+        """How far a computed sum of signals this large can be from that under the true weights.
+
+        It covers a product taken either way through the weights.
+        """
         products = self.layer.weigh(self._magnitudes, size) + np.abs(self.bias)
         misread = self.layer.weigh(self._weight_gap, size) + self._bias_gap
-        return above(misread, self.layer.fan_in) + loss(products, self.layer.fan_in + operations)
+        return above(misread, self.layer.fan_in) + loss(products, self.layer.fan_in + self.size)
 
     def band(self, low: Array, high: Array) -> Band:
         if len(self.groups) == 1:

@@ -104,9 +104,8 @@ def combine(parts: Sequence[tuple[float | Array, Zonotope]], bias: float | Array
     return Zonotope(terms, own + loss(size, len(parts)))
 
 
-def beside(parts: Sequence[Zonotope], length: int) -> Zonotope:
+def beside(parts: Sequence[Zonotope], boxes: int, length: int) -> Zonotope:
     """Single columns as one zonotope, which has `length` terms."""
-    boxes = max(len(part.own) for part in parts)
     terms, own = np.zeros((length, boxes, len(parts))), np.empty((boxes, len(parts)))
     for place, part in enumerate(parts):
         terms[: len(part.terms), :, place], own[:, place] = part.terms[:, :, 0], part.own[:, 0]

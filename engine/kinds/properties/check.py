@@ -9,8 +9,10 @@ import numpy as np
 from flint import fmpq
 
 from engine.evaluate import floats
-from engine.evaluate.work import Replayer, attempt
+from engine.evaluate.work import Replayer, attempt, limited
+from engine.kinds import bounding
 from engine.kinds.finding import Finding, Point
+from engine.kinds.properties.shortfall import Shortfall
 from engine.kinds.region import check as region
 from engine.lowering import hazards
 from engine.model.activations import Activation
@@ -20,6 +22,7 @@ from engine.model.network import Network, Signal, Unit
 from engine.model.numbers import ONE, ZERO
 from engine.model.problem import Problem
 from engine.model.syntax import LOGIC, Apply, Expression, Name, Number
+from engine.solvers.bounds.search import Search
 from engine.solvers.smt import solver
 
 _SAMPLES = 2_000
@@ -28,7 +31,15 @@ _GRID = 1_000
 
 
 def check(problem: Problem, network: Network, budget: Budget) -> Finding:
-    return found(problem, counterexample(problem, network, budget))
+    search = None
+    if steps := bounding.head_start(problem, network, budget):
+        with suppress(Undecided), limited(budget, steps):
+            shortfall = Shortfall(problem, network, budget)
+            search = Search(shortfall, shortfall.sides, budget)
+            point = search.decide(shortfall.replay_fails)
+            return found(problem, point and shortfall.simplest(point, shortfall.replay_fails))
+    witnesses = (counterexample(p, network, budget) for p in bounding.leftovers(problem, search))
+    return found(problem, next(filter(None, witnesses), None))
 
 
 def found(problem: Problem, witness: Point | None) -> Finding:

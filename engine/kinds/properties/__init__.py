@@ -1,0 +1,1 @@
+"""Properties: a claim about inputs and outputs must hold over a domain."""
