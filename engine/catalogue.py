@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol, assert_never
 
-from engine.kinds import classes, points, truth_table
+from engine.kinds import classes, points, properties, truth_table
 from engine.kinds.finding import Check, Point
-from engine.kinds.properties import check as properties
 from engine.kinds.region import check as region
 from engine.kinds.sequence import check as sequence
 from engine.kinds.tolerance import check as tolerance

@@ -1,9 +1,4 @@
-"""Branch and bound over boxes, for curved targets and smooth networks.
-
-A box is cleared once the target takes the network's value all over a copy of it shifted by at most
-the margin: each of its points is then right, or has the boundary between it and its shifted copy.
-It is also cleared when two such copies have different target values.
-"""
+"""Branch and bound over boxes, for curved targets and smooth networks."""
 
 from collections.abc import Generator, Iterator
 from itertools import chain, product, zip_longest
@@ -19,7 +14,7 @@ from engine.evaluate.work import attempt
 from engine.kinds.finding import Point
 from engine.kinds.region import pieces, smt
 from engine.kinds.region.confirmation import Confirmer
-from engine.kinds.region.levels import levels
+from engine.kinds.region.margins import Margin
 from engine.kinds.region.outcome import Outcome
 from engine.kinds.region.pieces import Indices, Pieces
 from engine.lowering.programs import Form
@@ -38,9 +33,7 @@ MAX_ROUNDS = 64
 _FAR_ROUNDS = (8, 16)
 _LATE = 9
 _SUSPECTS = 3
-_SCATTERED = 32
 _CHUNK = 1 << 14  # numbers
-_UNKNOWN = -1
 
 
 class Boxes(NamedTuple):
@@ -90,24 +83,19 @@ class _Search:
     ) -> None:
         self.problem, self.network, self.output, self.budget = problem, network, output, budget
         self.enclose = PreciseEnclosure if precise else Enclosure
-        target = problem.target[problem.outputs[output]]
-        self.levels = sorted(levels(target))
         self.translator = Translator(problem.inputs, budget)
-        self.target = Enclosure(self.translator.expression(target), budget)
+        self.random = np.random.default_rng(0)
+        self.margin = Margin(problem, output, self.translator, self.random)
         where = problem.where and self.translator.condition(problem.where)
         self.where = where and Enclosure(where, budget)
-        values = np.array([floats.number(level) for level in self.levels])
-        self.below, self.above = down(values), up(values)
-        self.reach = max(0.0, float(down(np.array(floats.number(problem.margin or fmpq())))))
-        self.random = np.random.default_rng(0)
 
     def suspects(self, group: Pieces) -> Iterator[list[Point]]:
         """Points that may fail, round by round. It ends only once every box is cleared."""
         got = None if group.values else self.enclose(self._output(), self.budget)
-        parts = (self.target, self.where, got)
+        parts = (self.margin.target, self.where, got)
         used = {axis for part in parts if part for axis in part.program.axes}
         axes = sorted(used) if got else range(len(self.problem.inputs))
-        known = np.array([self._index(value) for value in group.values])
+        known = np.array([self.margin.index(value) for value in group.values])
         boxes = Boxes(group.low, group.high, np.arange(group.low.shape[1]))
         size = _CHUNK // len(boxes.low)
         for round_ in range(MAX_ROUNDS):
@@ -120,10 +108,10 @@ class _Search:
                 chunk = chunk.chosen(group.meet(*chunk, self.budget))
                 if self.where:
                     chunk = chunk.chosen(self.where.over(chunk.low, chunk.high)[1] > 0)
-                values = self._exactly(*got.over(*chunk[:2])) if got else known[chunk.owners]
-                chunk, suspect = self._uncleared(chunk, values, late and round_ % 3 == 0)
-                kept.append(chunk)
-                suspects.append(suspect)
+                values = self.margin.exactly(*got.over(*chunk[:2])) if got else known[chunk.owners]
+                left, suspect = self.margin.uncleared(*chunk[:2], values, late and round_ % 3 == 0)
+                kept.append(chunk.chosen(left))
+                suspects.append(suspect[left])
             if not any(len(chunk.owners) for chunk in kept):
                 return
             boxes, suspect = _joined(kept), np.concatenate(suspects)
@@ -139,67 +127,6 @@ class _Search:
 
     def _output(self) -> Form:
         return self.translator.network(self.network)[self.output]
-
-    def _index(self, value: fmpq | None) -> int:
-        return self.levels.index(value) if value in self.levels else _UNKNOWN
-
-    def _exactly(self, low: Array, high: Array) -> Indices:
-        """The level that a range is equal to."""
-        found = np.full(len(low), _UNKNOWN)
-        for index, level in enumerate(self.levels):
-            value = floats.number(level)
-            if fraction(value) == level:
-                found[(low == value) & (high == value)] = index
-        return found
-
-    def _level(self, least: Array, most: Array) -> Indices:
-        """The target's level on each box: the only one within its range there."""
-        first = np.searchsorted(self.above, least)
-        return np.where(first == np.searchsorted(self.below, most, "right") - 1, first, _UNKNOWN)
-
-    def _uncleared(self, boxes: Boxes, values: Indices, thorough: bool) -> tuple[Boxes, Indices]:
-        """The boxes that are left, and how suspect each is: 2 if it looks wrong all over."""
-        self.budget.spend(300 + boxes.low.size // 4)
-        level = self._level(*self.target.over(boxes.low, boxes.high, where_defined=True))
-        left = (level == _UNKNOWN) | (level != values)
-        boxes, values, level = boxes.chosen(left), values[left], level[left]
-        left, steady = np.ones(len(level), dtype=bool), level != _UNKNOWN
-        if self.reach:
-            left, steady = self._shifted(boxes, values, level, self._corners())
-            # The margin's corners suit most curves, but miss a tip or a thin part between them.
-            again = np.flatnonzero(left & (steady | thorough))
-            scattered = self.random.uniform(-1.5, 1.5, (len(boxes.low), _SCATTERED)).clip(-1, 1)
-            left[again], known = self._shifted(
-                boxes.chosen(again), values[again], level[again], scattered
-            )
-            steady[again] &= known
-        return boxes.chosen(left), (steady * (1 + (values != _UNKNOWN)))[left]
-
-    def _shifted(
-        self, boxes: Boxes, values: Indices, level: Indices, shifts: Array
-    ) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-        """Which boxes no shift clears, and on which the target's level is known under all."""
-        seen = level[None]
-        if len(level):
-            self.budget.spend(boxes.low.size * shifts.shape[1] // 25)
-            offsets = shifts[:, :, None] * self.reach
-            low = down(boxes.low[:, None] + offsets).reshape(len(shifts), -1)
-            high = up(boxes.high[:, None] + offsets).reshape(len(shifts), -1)
-            seen = np.vstack(
-                [seen, self._level(*self.target.over(low, high)).reshape(shifts.shape[1], -1)]
-            )
-        highest, unsure = seen.max(axis=0), seen == _UNKNOWN
-        mixed = (~unsure & (seen != highest)).any(axis=0)
-        return ~mixed & ((highest == _UNKNOWN) | (highest != values)), ~unsure.any(axis=0)
-
-    def _corners(self) -> Array:
-        axes = self.target.program.axes
-        shifts = np.zeros((len(self.problem.inputs), 2 ** min(4, len(axes))))
-        if len(axes) <= 4:
-            shifts[axes] = np.array(list(product((-1.0, 1.0), repeat=len(axes)))).T
-        else:
-            shifts[axes] = self.random.choice((-1.0, 1.0), (len(axes), shifts.shape[1]))
-        return shifts
 
     def _point(self, group: Pieces, boxes: Boxes, index: int) -> Point | None:
         self.budget.spend(100 * len(boxes.low))

@@ -7,27 +7,32 @@ from functools import partial
 
 from flint import fmpq
 
-from engine.evaluate.work import attempt
+from engine.evaluate.work import attempt, limited
+from engine.kinds import bounding, classes
 from engine.kinds.finding import Finding
 from engine.kinds.region import boxes, credit, cutoffs, planar, samples, smt
 from engine.kinds.region.confirmation import Confirmer
+from engine.kinds.region.decisions import Decisions
 from engine.kinds.region.outcome import Outcome, about, decimal
 from engine.lowering.translation import Translator
 from engine.model import numbers
 from engine.model.activations import SMOOTH
 from engine.model.budget import Budget
 from engine.model.errors import Undecided
-from engine.model.network import Network
+from engine.model.network import Network, Unit
+from engine.model.numbers import ZERO
 from engine.model.problem import Problem
+from engine.solvers.bounds.search import Coordinates, Search
 from engine.solvers.planar.circuit import NotStraight
 from engine.solvers.smt.smtlib import is_linear
 
 _FIRST_SAMPLES = 2_000
+_FEW_IN_THE_PLANE = 42  # units
 _THRESHOLD_BITS = (128, 2048)
 
 
 def check(problem: Problem, network: Network, budget: Budget) -> Finding:
-    outcome = _decide(problem, network, budget)
+    outcome = _by_size(problem, network, budget)
     measures: dict[str, int | str] = {}
     if outcome.area is not None:
         area = outcome.area
@@ -40,6 +45,30 @@ def check(problem: Problem, network: Network, budget: Budget) -> Finding:
         return finding
     progress, reason = credit.progress(problem, network, outcome)
     return replace(finding, progress=progress, progress_reason=reason)
+
+
+def _by_size(problem: Problem, network: Network, budget: Budget) -> Outcome:
+    """Linear bounds come first for a large network, and the exact methods get what is left."""
+    search = None
+    # The plane's exact cells, which also give the wrong area, reach further than other methods.
+    in_cells = len(problem.inputs) <= 2 and not network.smooth and network.size <= _FEW_IN_THE_PLANE
+    if not in_cells and (steps := bounding.head_start(problem, network, budget)):
+        with suppress(Undecided), limited(budget, steps):
+            goal, confirmer = Decisions(problem, network, budget), Confirmer(problem, network)
+
+            def fails(point: Coordinates) -> bool:
+                return confirmer.fails(goal.point(point), budget)
+
+            search = Search(goal, goal.sides, budget)
+            point = search.decide(fails)
+            return Outcome(point and goal.simplest(point, fails))
+    for part in bounding.leftovers(problem, search):
+        outcome = _decide(*classes.numbered(part, network), budget)
+        if part.domain == problem.domain:
+            return outcome
+        if outcome.witness is not None:
+            return Outcome(outcome.witness)
+    return Outcome()
 
 
 def _decide(problem: Problem, network: Network, budget: Budget) -> Outcome:
@@ -147,13 +176,19 @@ def _refuted(problem: Problem, network: Network, outcome: Outcome) -> str:
         message = f"The network is wrong further than {margin} from the target's boundary."
     else:
         message = "The network and the target disagree."
-    smooth = [u for u in network.units if u.name in network.outputs and u.activation in SMOOTH]
-    if smooth and problem.cutoff is None:
+    smooth = [unit for unit in _outputs(network) if unit.activation in SMOOTH]
+    if smooth and problem.cutoff is None and not problem.by_largest(network):
         message += (
             f" This problem has no cutoff, so `{smooth[0].name}` must equal its target exactly,"
             f" which calls for a threshold unit in place of {smooth[0].activation}."
         )
     return message
+
+
+def _outputs(network: Network) -> list[Unit]:
+    if network.stack:
+        return [Unit(name, network.stack[-1].activation, {}, ZERO) for name in network.outputs]
+    return [unit for unit in network.units if unit.name in network.outputs]
 
 
 def _undecided(problem: Problem, network: Network) -> str:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.model.activations import CURVES
 from engine.model.budget import Budget
 from engine.model.elementary import Array, Bounds
 from engine.model.errors import Undecided
@@ -54,6 +55,12 @@ class Chain:
             raise Undecided("The network has too many inputs and units to be bounded.")
         self.batch = min(max(2 * _BATCH_NUMBERS // widest, 2), _MOST_BOXES)
 
+    def drop_increasing_curve(self) -> None:
+        """Gives the outputs' sums in place of a curve that keeps their order and may saturate."""
+        last = self.stages[-1]
+        if len(last.groups) == 1 and (curve := CURVES.get(last.groups[0].name)) and curve.inverse:
+            self.stages[-1] = Stage(last.layer, [("linear", ())])
+
     def run(self, points: Array) -> Array:
         """The outputs in plain floats, with a row for each point."""
         for stage in self.stages:
@@ -70,7 +77,7 @@ class Chain:
             self._charge(stage, len(sums.terms) * len(low), 5, _STAGE_STEPS)
             self._charge(stage, 3 * len(low), 15 + stage.effort // 3, 2 * stage.effort)
             band = stage.band(*sums.range)
-            pull = np.abs(sums.terms[1 : 1 + low.shape[1]])
+            pull = sums.terms[1 : 1 + low.shape[1]].copy()
             crossings.append(Crossing(signals.size, doubt, sums.range, band, pull))
             signals = sums if stage.straight else sums.through(band, in_place=True)
         return Enclosed(inputs, signals, crossings)
@@ -89,8 +96,9 @@ class Chain:
             self.stages[::-1], enclosed.crossings[::-1], strict=True
         ):
             self._charge(stage, len(weights), 6 + 2 * len(pull), _STAGE_STEPS // 5)
-            slack = np.abs(weights) * band.error / (pull.sum(axis=0) + 1e-200)
-            blame += np.einsum("ibn,bn->bi", pull, slack)
+            reach = np.abs(pull)
+            slack = np.abs(weights) * band.error / (reach.sum(axis=0) + 1e-200)
+            blame += np.einsum("ibn,bn->bi", reach, slack)
             if stage.matrix is None:
                 weights = np.full((len(weights), stage.layer.reads), np.abs(weights).mean())
             else:

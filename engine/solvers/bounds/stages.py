@@ -1,6 +1,6 @@
 """A network as a chain of array operations, on points and on zonotopes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property, reduce
 from typing import NamedTuple
 
@@ -27,7 +27,7 @@ _MOST_ENTRIES = 1 << 21  # in a convolution that is multiplied out
 class _Group(NamedTuple):
     units: slice | np.ndarray
     rule: bands.Rule
-    floats: Callable[..., Array]
+    name: Activation
     parameters: Array
 
 
@@ -70,8 +70,8 @@ class Stage:
 
     def activated(self, sums: Array) -> Array:
         values = np.empty(sums.shape)
-        for units, _, floats, parameters in self.groups:
-            values[:, units] = floats(sums[:, units], *parameters)
+        for units, _, name, parameters in self.groups:
+            values[:, units] = TABLE[name].floats(sums[:, units], *parameters)
         return values
 
     def sums(self, signals: Zonotope, doubt: Array) -> Zonotope:
@@ -136,6 +136,6 @@ def _group(name: Activation, kinds: Sequence[Kind], *, alone: bool) -> _Group:
     return _Group(
         slice(None) if alone else np.array(units),
         bands.rule([activations.shape(name, row) for row in rows]),
-        TABLE[name].floats,
+        name,
         np.array([[*map(nearest_float, row)] for row in rows]).T,
     )

@@ -4,8 +4,8 @@ import numpy as np
 
 from engine.evaluate import floats
 from engine.kinds import bounding
-from engine.kinds.properties import clauses
-from engine.kinds.properties.clauses import Comparison
+from engine.kinds.claims import clauses
+from engine.kinds.claims.clauses import Comparison
 from engine.lowering import hazards
 from engine.lowering.translation import Translator
 from engine.model.budget import Budget

@@ -1,0 +1,1 @@
+"""A property's claim in the form that linear bounds work on."""

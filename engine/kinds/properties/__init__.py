@@ -1,1 +1,0 @@
-"""Properties: a claim about inputs and outputs must hold over a domain."""
