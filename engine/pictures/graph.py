@@ -45,11 +45,11 @@ def draw(
     if layout.gaps:
         entries.append(("", f"{_size(network)}."))
     legend, bottom = labels.legend(
-        sorted(entries, key=lambda e: not e[0]), layout.height, labels.DIAGRAM_WIDTH
+        sorted(entries, key=lambda e: not e[0]), layout.height, labels.NARROW
     )
     alternative = _alternative(network, trace)
-    parts, zoom = (connections, *nodes, *gaps, legend), labels.WIDTH / labels.DIAGRAM_WIDTH
-    return picture(labels.DIAGRAM_WIDTH, bottom + 4, alternative, *parts, zoom=zoom)
+    parts, zoom = (connections, *nodes, *gaps, legend), labels.ZOOM
+    return picture(labels.NARROW, bottom + 4, alternative, *parts, zoom=zoom)
 
 
 def _centred(words: str, at: complex, **style: str | float) -> str:
@@ -112,9 +112,7 @@ def _node(
     parts.append(_centred(first, at - 7j * bool(second), fill=ink, font_size=size, font_weight=600))
     parts.append(_centred(second, at + 8j, fill=ink, font_size=12.5))
     half = len(caption) * 13 * labels.LETTER / 2
-    below = complex(
-        min(max(at.real, half + 2), labels.DIAGRAM_WIDTH - half - 2), at.imag + RADIUS + 11
-    )
+    below = complex(min(max(at.real, half + 2), labels.NARROW - half - 2), at.imag + RADIUS + 11)
     return element("g", *parts, _centred(caption, below))
 
 

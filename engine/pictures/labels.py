@@ -8,8 +8,9 @@ from engine.model import numbers
 from engine.pictures.svg import element, text
 
 WIDTH = 420
-# A diagram is drawn at about a phone's width, so that its lettering keeps its size there.
-DIAGRAM_WIDTH = 330
+# What is mostly lettering is drawn at about a phone's width, so that it keeps its size there.
+NARROW = 330
+ZOOM = WIDTH / NARROW  # which enlarges it to the width of the others, where there is room
 LETTER = 0.56  # a letter's usual width, as a share of the font size
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from engine.model.network import Network
-from engine.pictures.labels import DIAGRAM_WIDTH as WIDTH
+from engine.pictures.labels import NARROW as WIDTH
 
 RADIUS = 21
 _ROOMY = 6  # the most circles in a column

@@ -48,5 +48,5 @@ def draw(network: Network) -> Picture:
     )
     legend, end = labels.legend([("", total)], _PITCH * len(rows) - 6)
     told = "; then ".join(f"{title} ({more})" if more else title for _, title, more in rows)
-    alternative, zoom = f"A network in layers: {told}. {total}", labels.WIDTH / labels.DIAGRAM_WIDTH
-    return picture(labels.DIAGRAM_WIDTH, end + 2, alternative, *parts, legend, zoom=zoom)
+    alternative, zoom = f"A network in layers: {told}. {total}", labels.ZOOM
+    return picture(labels.NARROW, end + 2, alternative, *parts, legend, zoom=zoom)

@@ -21,6 +21,7 @@ class Picture:
     svg: str
     alternative: str
     # What `stacked` needs.
+    width: float = field(default=0, compare=False, repr=False)
     height: float = field(default=0, compare=False, repr=False)
     body: str = field(default="", compare=False, repr=False)
 
@@ -55,14 +56,18 @@ def picture(
         font_size=13,
         class_="picture",
     )
-    return Picture(svg, alternative, height, "".join(children))
+    return Picture(svg, alternative, width, height, "".join(children))
 
 
 def stacked(width: float, upper: Picture, lower: Picture) -> Picture:
     """Two pictures as one. Only the upper one can be tapped, since the lower one is moved."""
-    moved = element("g", lower.body, transform=f"translate(0 {upper.height:g})")
-    alternative = f"{upper.alternative} {lower.alternative}"
-    return picture(width, upper.height + lower.height, alternative, upper.body, moved)
+    bodies, top = [], 0.0
+    for part in (upper, lower):
+        zoom = width / part.width
+        moved = element("g", part.body, transform=f"translate(0 {top:g}) scale({zoom:g})")
+        bodies.append(moved if top or zoom != 1 else part.body)
+        top += part.height * zoom
+    return picture(width, top, f"{upper.alternative} {lower.alternative}", *bodies)
 
 
 def _written(value: object) -> str:

@@ -20,7 +20,9 @@ from engine.pictures.svg import INK, NETWORK, RIGHT, TARGET, WRONG, Picture, ele
 WHOLE = 32  # the most rows that are all shown; twice as many of a target alone
 EXCERPT = 12
 _LINE = 23
-_BOLD_LETTER = 0.68  # the width of one, as a share of the font size
+_LEFT, _NARROWEST, _TITLE = 18, 19, 60
+_DIGIT, _BOLD = 8.3, 8.8  # the width of a letter, in the widest of the usual fonts
+_LONGEST_NAME = 14
 _MOST_COLUMNS = 8
 _MOST_OUTPUTS = 4
 _MOST_CELLS = 64
@@ -96,51 +98,64 @@ def grid(
     compare: bool,
 ) -> Picture:
     judging = network and compare
-    outputs = _outputs(problem, rows if judging else [])
+    outputs = _outputs(problem, rows, judging)
     sides = [("target", TARGET)] * (compare or not network) + [("network", NETWORK)] * network
-    count, right = len(problem.inputs), labels.WIDTH - (30 if judging else 8)
-    as_columns = count + len(sides) * len(outputs) <= _MOST_COLUMNS + 2
-    span = right - 20
-    column = span / (count + 1.5 * len(sides) * len(outputs)) * 1.5
-    column = column if as_columns else min(62, 0.6 * span / (len(sides) * len(outputs)))
-    split = right - column * len(sides) * len(outputs)
-    # An input's column is as wide as its name needs, relative to the others.
-    needs = [min(max(len(name), 3), 12) + 1 for name in problem.inputs]
-    widths = [(split - 20) * need / sum(needs) for need in needs]
-    xs = [20 + end - width / 2 for end, width in zip(accumulate(widths), widths, strict=True)]
-    room = max(2, int(column / 7))
-    bottom = 46 + _LINE * len(rows)
+    right, columns = labels.NARROW - (26 if judging else 6), len(sides) * len(outputs)
+    # An input's column is as wide as its values need, and then its name.
+    letters = [
+        max((len(labels.number(row.inputs[place], 4)) for row in rows), default=1)
+        for place in range(min(len(problem.inputs), _MOST_COLUMNS + 1))
+    ]
+    needs = [max(_NARROWEST, _DIGIT * count + 8) for count in letters]
+    least = max(_TITLE / len(outputs), _DIGIT * _longest(rows, outputs, 4) + 8)
+    spare = right - _LEFT - sum(needs) - columns * least
+    as_columns = len(problem.inputs) <= _MOST_COLUMNS and spare >= 0
+    named = [max(need, _span(name)) for need, name in zip(needs, problem.inputs, strict=False)]
+    if as_columns and sum(named) - sum(needs) <= spare:
+        needs, spare = named, spare - sum(named) + sum(needs)
+    wider = max(map(_span, outputs)) - least
+    if as_columns and 0 < columns * wider <= spare:
+        least, spare = least + wider, spare - columns * wider
+    column = least + spare / (columns + len(needs)) if as_columns else least
+    split = right - column * columns
+    widths = [(split - _LEFT) * need / sum(needs) for need in needs]
+    xs = [_LEFT + end - width / 2 for end, width in zip(accumulate(widths), widths, strict=True)]
+    headings = [*zip(problem.inputs, xs, widths, strict=True)] if as_columns else []
+    for place, name in enumerate(outputs * len(sides)):
+        headings.append((name, split + column * (place + 0.5), column))
+    head = 28 + max(_span(name) if _span(name) > width + 1 else 18 for name, _, width in headings)
+    bottom = head + _LINE * len(rows)
 
-    parts = [_cell("inputs", (20 + split) / 2, 15, font_size=12, opacity=0.75)]
-    if as_columns:
-        input_room = max(2, int(min(widths) / 7))
-        parts += map(_heading, problem.inputs, xs, widths)
-    else:
+    parts = [_cell("inputs", (_LEFT + split) / 2, 15, opacity=0.75)]
+    if not as_columns:
         first, last = problem.inputs[0], problem.inputs[:_MOST_CELLS][-1]
-        words = f"{labels.clipped(first, 9)} … {labels.clipped(last, 9)}"
-        parts.append(_cell(words, (20 + split) / 2, 36, font_weight=600))
+        room = int((split - _LEFT) / _BOLD / 2) - 1
+        words = f"{labels.clipped(first, room)} … {labels.clipped(last, room)}"
+        parts.append(_cell(words, (_LEFT + split) / 2, head - 10, font_weight=600))
     for side, (title, colour) in enumerate(sides):
         left, wide = split + side * column * len(outputs), column * len(outputs)
         tint = {"fill": colour, "fill_opacity": 0.13, "rx": 4}
-        parts.append(element("rect", x=left + 2, y=1, width=wide - 4, height=bottom + 1, **tint))
-        parts.append(_cell(title, left + wide / 2, 15, font_size=12))
+        parts.append(element("rect", x=left + 1, y=1, width=wide - 2, height=bottom + 1, **tint))
+        parts.append(_cell(title, left + wide / 2, 15))
+        room = max(4, min(int(column / _DIGIT) - 2, 10))
         for place, name in enumerate(outputs):
-            x = left + column * (place + 0.5)
-            parts.append(_heading(name, x, column))
             for line, row in enumerate(rows):
                 value = (row.got if title == "network" else row.expected).get(name)
-                words = "any" if value is None else written(problem, value, min(room - 1, 10))
-                size = min(13, column / (labels.LETTER * (len(words) + 0.5)))
-                parts.append(_cell(words, x, 62 + _LINE * line, font_size=size))
-    parts.append(element("path", d=f"M4 44H{labels.WIDTH - 4}", stroke=INK, stroke_opacity=0.5))
+                words = "any" if value is None else written(problem, value, room)
+                parts.append(_cell(words, left + column * (place + 0.5), head + 16 + _LINE * line))
+    parts += [_heading(name, x, width, head - 10) for name, x, width in headings]
+    rule = f"M4 {head - 2:.0f}H{labels.NARROW - 4}"
+    parts.append(element("path", d=rule, stroke=INK, stroke_opacity=0.5))
     for line, row in enumerate(rows):
-        top = 46 + _LINE * line
+        top = head + _LINE * line
         parts += _marks(row, top, judging, row.inputs == marked)
         if as_columns:
-            cells = zip(row.inputs, xs, strict=True)
-            parts += [_cell(labels.number(v, input_room), x, top + 16) for v, x in cells]
+            for value, x, width in zip(row.inputs, xs, widths, strict=True):
+                parts.append(
+                    _cell(labels.number(value, max(4, int(width / _DIGIT) - 2)), x, top + 16)
+                )
         else:
-            parts.append(_strip(row.inputs, 20, split - 6, top))
+            parts.append(_strip(row.inputs, _LEFT, split - 6, top))
 
     notes = []
     if len(rows) < total:
@@ -149,38 +164,51 @@ def grid(
         notes.append(f"{len(outputs)} of the {len(problem.outputs)} outputs are shown.")
     entries = [(labels.tick(0, 0, RIGHT), "right"), (labels.cross(0, 0, WRONG), "wrong")] * judging
     entries += [(pointer(-3, 0), "this input")] * any(row.inputs == marked for row in rows)
-    if not as_columns and any(not _fits(row.inputs, split - 26) for row in rows):
+    if not as_columns and any(not _fits(row.inputs, split - 6 - _LEFT) for row in rows):
         entries.append((element("rect", x=-3, y=-7, width=6, height=14, fill=INK), "input above 0"))
-    legend, end = labels.legend(entries + [("", note) for note in notes], bottom + 8)
+    legend, end = labels.legend(entries + [("", note) for note in notes], bottom + 8, labels.NARROW)
     alternative = " ".join([_alternative(problem, rows, network, compare), *notes])
-    return picture(labels.WIDTH, end + 2, alternative, *parts, legend)
+    return picture(labels.NARROW, end + 2, alternative, *parts, legend, zoom=labels.ZOOM)
 
 
 def written(problem: Problem, value: exact.Value, room: int) -> str:
     return "tie" if problem.classes and value == TIE else labels.number(value, room)
 
 
-def _outputs(problem: Problem, rows: list[Row]) -> list[str]:
+def _outputs(problem: Problem, rows: list[Row], judging: bool) -> list[str]:
     """The outputs that there is room for, preferring those that differ from the target."""
 
     def differs(name: str) -> bool:
-        return any(row.wrong and row.got[name] != row.expected[name] for row in rows)
+        return judging and any(r.wrong and r.got[name] != r.expected[name] for r in rows)
 
     kept = sorted(problem.outputs, key=differs, reverse=True)[:_MOST_OUTPUTS]
+    while kept[1:] and (1 + judging) * len(kept) * (_DIGIT * _longest(rows, kept, 4) + 8) > 210:
+        kept.pop()
     return [name for name in problem.outputs if name in kept]
+
+
+def _longest(rows: list[Row], outputs: list[str], room: int) -> int:
+    """The letters in the longest of these outputs' cells."""
+    sides = [side for row in rows for side in (row.expected, row.got)]
+    values = [side[name] for side in sides for name in outputs if name in side]
+    return max([len(labels.number(value, room)) for value in values] + [2])
 
 
 def _cell(words: str, x: float, y: float, **style: str | float) -> str:
     return text(words, x, y, text_anchor="middle", **style)
 
 
-def _heading(name: str, x: float, width: float) -> str:
-    """Made smaller, and then shorter, until there is a gap between it and its neighbours."""
-    span = (width - 6) / _BOLD_LETTER
-    size = max(11, min(13, int(span / len(name))))
-    return _cell(
-        labels.clipped(name, max(3, int(span / size))), x, 36, font_weight=600, font_size=size
-    )
+def _span(name: str) -> float:
+    return _NARROWEST if len(name) <= 2 else _BOLD * min(len(name), _LONGEST_NAME) + 5
+
+
+def _heading(name: str, x: float, width: float, base: float) -> str:
+    """Turned upright if it is wider than its column."""
+    words = labels.clipped(name, _LONGEST_NAME)
+    if _span(name) <= width + 1:
+        return _cell(words, x, base, font_weight=600)
+    turned = f"translate({x + 4.5:.1f} {base + 2:.1f}) rotate(-90)"
+    return text(words, 0, 0, font_weight=600, transform=turned)
 
 
 def pointer(x: float, y: float) -> str:
@@ -188,8 +216,8 @@ def pointer(x: float, y: float) -> str:
 
 
 def _marks(row: Row, top: float, judging: bool, marked: bool) -> list[str]:
-    band = {"x": 3, "y": top + 1, "width": labels.WIDTH - 6, "height": _LINE - 1, "rx": 4}
-    parts, x, y = [], labels.WIDTH - 17, top + _LINE / 2
+    band = {"x": 3, "y": top + 1, "width": labels.NARROW - 6, "height": _LINE - 1, "rx": 4}
+    parts, x, y = [], labels.NARROW - 14, top + _LINE / 2
     if judging and row.wrong:
         parts += [element("rect", fill=WRONG, fill_opacity=0.2, **band), labels.cross(x, y, WRONG)]
     elif judging and row.expected:
@@ -207,13 +235,13 @@ def _spelt(inputs: Sequence[fmpq]) -> str:
 
 
 def _fits(inputs: Sequence[fmpq], width: float) -> bool:
-    return len(inputs) <= 32 and len(_spelt(inputs)) * 11 * labels.LETTER <= width
+    return len(inputs) <= 32 and len(_spelt(inputs)) * 13 * labels.LETTER <= width
 
 
 def _strip(inputs: Sequence[fmpq], left: float, right: float, top: float) -> str:
     """Many inputs in one cell: as digits if they fit, else as a bar for each."""
     if _fits(inputs, right - left):
-        return _cell(_spelt(inputs), (left + right) / 2, top + 16, font_size=12)
+        return _cell(_spelt(inputs), (left + right) / 2, top + 16)
     shown = inputs[:_MOST_CELLS]
     pitch = (right - left) / len(shown)
     d = "".join(

@@ -22,7 +22,8 @@ MOST_TICKS = 24
 _SAMPLE_TICKS = 12
 _HELD = 4  # ticks
 _MOST_LINES = 6  # of inputs, of hidden units, and of outputs
-_LEFT, _RIGHT, _TOP, _LINE = 112, labels.WIDTH - 6, 26, 28
+_LEFT, _RIGHT, _TOP, _LINE = 88, labels.NARROW - 4, 26, 31
+_NAME = 10  # letters
 
 
 class _Signal(NamedTuple):
@@ -84,17 +85,20 @@ def draw(
         points, first
     )
     signals = _signals(problem, network, ticks, compare)
+    if unseen := max(0, len(ticks) - _fitting(signals)):
+        first, ticks = first + unseen, ticks[unseen:]
+        signals = [signal._replace(values=signal.values[unseen:]) for signal in signals]
     pitch = (_RIGHT - _LEFT) / max(len(ticks), 4)
     bottom = _TOP + _LINE * len(signals) + 4
     wrong = [place for place, tick in enumerate(ticks) if compare and tick.wrong]
 
     edges = "".join(f"M{_LEFT + pitch * n:.1f} {_TOP - 4}V{bottom}" for n in range(len(ticks) + 1))
     parts = [element("path", d=edges, stroke=INK, stroke_opacity=0.15)]
-    parts.append(text("tick", _LEFT - 8, 15, text_anchor="end", font_size=12, opacity=0.75))
-    every = 1 + int(7 * len(str(len(points))) + 3) // int(pitch + 1)
+    parts.append(text("tick", _LEFT - 6, 15, text_anchor="end", opacity=0.75))
+    every = 1 + int(8 * len(str(len(points))) + 3) // int(pitch + 1)
     for place in range(len(ticks) - 1, -1, -every):
         x = _LEFT + pitch * (place + 0.5)
-        parts.append(text(str(first + place + 1), x, 15, text_anchor="middle", font_size=12))
+        parts.append(text(str(first + place + 1), x, 15, text_anchor="middle"))
     for place in wrong:
         box = {
             "x": _LEFT + pitch * place,
@@ -114,14 +118,14 @@ def draw(
         entries.append(("", f"The last {len(ticks)} of {len(points):,} ticks."))
     elif not witness:
         entries.append(("", "One example sequence."))
-    legend, end = labels.legend(entries, bottom + (20 if wrong else 6))
+    legend, end = labels.legend(entries, bottom + (20 if wrong else 6), labels.NARROW)
     sentences = [f"A timing diagram of ticks {first + 1} to {len(points)}."]
     for name, role, values in signals:
         listed = " ".join("any" if value is None else labels.number(value) for value in values)
         sentences += [f"{role.capitalize()} {name}: {listed}."] * (role != "hidden")
     if wrong:
         sentences.append(f"Wrong at tick {', '.join(str(first + place + 1) for place in wrong)}.")
-    return picture(labels.WIDTH, end + 2, " ".join(sentences), *parts, legend)
+    return picture(labels.NARROW, end + 2, " ".join(sentences), *parts, legend, zoom=labels.ZOOM)
 
 
 def _signals(
@@ -148,16 +152,32 @@ def _signals(
     return signals
 
 
+def _is_wave(signal: _Signal) -> bool:
+    return all(value is not None and value in (0, 1) for value in signal.values)
+
+
+def _written(value: exact.Value | None) -> str:
+    return "·" if value is None else labels.number(value, 4)
+
+
+def _fitting(signals: list[_Signal]) -> int:
+    """How many ticks there is room for, where values have to be written out."""
+    written = (_written(v) for signal in signals if not _is_wave(signal) for v in signal.values)
+    longest = max(map(len, written), default=0)
+    return int((_RIGHT - _LEFT) / (7.4 * longest + 4)) if longest else MOST_TICKS
+
+
 def _wave(signal: _Signal, base: float, pitch: float) -> str:
     """A square wave for a signal of 0s and 1s, and otherwise its values written out."""
     style = _STYLES[signal.role]
-    name = text(labels.clipped(signal.name, 13), _LEFT - 8, base - 4, text_anchor="end")
+    clipped = labels.clipped(signal.name, _NAME)
+    name = text(clipped, _LEFT - 6, base - 4, text_anchor="end")
     if signal.role in ("target", "network"):
-        name = text(labels.clipped(signal.name, 13), _LEFT - 8, base - 9, text_anchor="end")
+        name = text(clipped, _LEFT - 6, base - 10, text_anchor="end")
         name += text(
-            signal.role, _LEFT - 8, base + 2, text_anchor="end", font_size=10, opacity=0.75
+            signal.role, _LEFT - 6, base + 3, text_anchor="end", font_size=12, opacity=0.75
         )
-    if all(value is not None and value in (0, 1) for value in signal.values):
+    if _is_wave(signal):
         heights = [base - 16 * (value == 1) for value in signal.values]
         d = "".join(f"V{height}h{pitch:.2f}" for height in heights)
         area = {**style, "stroke": "none", "fill_opacity": 0.2}
@@ -168,8 +188,6 @@ def _wave(signal: _Signal, base: float, pitch: float) -> str:
         element("path", d=f"M{_LEFT} {base + 1}h{pitch * len(signal.values):.1f}", **style),
     ]
     for place, value in enumerate(signal.values):
-        words = "·" if value is None else labels.number(value, 4)
-        size = min(12, pitch / (labels.LETTER * (len(words) + 0.3)))
         x = _LEFT + pitch * (place + 0.5)
-        parts.append(text(words, x, base - 4, text_anchor="middle", font_size=size))
+        parts.append(text(_written(value), x, base - 4, text_anchor="middle", font_size=12))
     return "".join(parts)

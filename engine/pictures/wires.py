@@ -126,7 +126,7 @@ def _blocked(curve: Curve, others: list[complex], layout: Layout) -> int:
     """How much of the curve runs over other nodes, or off the picture."""
     points = [curve.at(step / 12) for step in range(1, 12)]
     return sum(
-        not (4 < p.real < labels.DIAGRAM_WIDTH - 4 and 6 < p.imag < layout.height - 6)
+        not (4 < p.real < labels.NARROW - 4 and 6 < p.imag < layout.height - 6)
         or any(
             abs((p - node).real) < layout.half_width + 6
             and -layout.half_height - 8
