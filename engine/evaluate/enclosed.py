@@ -81,7 +81,7 @@ def _biased(sums: Floats, error: Floats, bias: Approximation, rounding: float) -
     return Approximation(value, np.where(np.isfinite(value), gap, np.inf))
 
 
-class _Pieces(NamedTuple):
+class _Polylines(NamedTuple):
     """Polylines in floats, with a row for each knot or piece and a column for each unit."""
 
     knots: Approximation
@@ -106,7 +106,7 @@ class _Pieces(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def _pieces(activation: Activation, parameters: tuple[tuple[fmpq, ...], ...]) -> _Pieces:
+def _pieces(activation: Activation, parameters: tuple[tuple[fmpq, ...], ...]) -> _Polylines:
     knots, slopes, intercepts = [], [], []
     for each in parameters:
         line = activations.shape(activation, each)
@@ -121,7 +121,7 @@ def _pieces(activation: Activation, parameters: tuple[tuple[fmpq, ...], ...]) ->
     )
     # A slope too small for a float would lose more than a rounding, so nothing is claimed.
     lost = (steep.gap != 0) & (abs(steep.value) < TINY / ROUNDING)
-    return _Pieces(at, np.where(lost, np.nan, steep.value), cut)
+    return _Polylines(at, np.where(lost, np.nan, steep.value), cut)
 
 
 def _activated(

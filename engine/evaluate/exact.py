@@ -12,7 +12,7 @@ from engine.evaluate import polygons, stacks
 from engine.evaluate.arithmetic import Undefined, apply
 from engine.model import limits, numbers
 from engine.model.activations import CURVES, Activation, activate
-from engine.model.budget import Budget
+from engine.model.budget import Budget, effort
 from engine.model.data import DataSet
 from engine.model.errors import ProblemError, Undecided
 from engine.model.network import Network, Unit
@@ -149,7 +149,7 @@ def _run(network: Network, ticks: Sequence[Point], budget: Budget | None) -> Ite
             if bits > stacks.LARGEST_BITS:
                 raise Undecided(f"The sum of {unit.name} grows too long to work out exactly.")
             if budget:
-                budget.spend((2 + len(unit.weights)) * (1 + bits // 256))
+                budget.spend((2 + len(unit.weights)) * effort(bits))
             vetoed = unit.vetoes and any(sign(_signal(history, *veto)) for veto in unit.vetoes)
             now[unit.name] = ZERO if vetoed else activate(unit.activation, total, unit.parameters)
             trace[unit.name] = total, now[unit.name]

@@ -38,6 +38,8 @@ _FEWEST_TRAINED = 6
 
 @dataclass(frozen=True)
 class Slip:
+    """A likely mistake: its key in `TITLES`, the unit that has it, and what to tell the student."""
+
     kind: str
     unit: str | None
     message: str

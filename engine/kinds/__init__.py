@@ -1,1 +1,1 @@
-"""Each kind of problem: its keys, its traits and its check."""
+"""The check of each kind of problem. Its keys and traits are in `engine.model.terms`."""

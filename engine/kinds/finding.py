@@ -13,6 +13,8 @@ from engine.model.problem import Problem
 
 @dataclass(frozen=True)
 class Finding:
+    """Whether the claim holds, with the words, measures and failing input that go with that."""
+
     holds: bool
     message: str
     # The failing input, one point a tick, so a single point outside sequence problems.

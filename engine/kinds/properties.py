@@ -11,8 +11,8 @@ from flint import fmpq
 from engine.evaluate import floats
 from engine.evaluate.work import Replayer, attempt, limited
 from engine.kinds import bounding
-from engine.kinds.finding import Finding, Point
 from engine.kinds.claims.shortfall import Shortfall
+from engine.kinds.finding import Finding, Point
 from engine.kinds.region import check as region
 from engine.lowering import hazards
 from engine.model.activations import Activation

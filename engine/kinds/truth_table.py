@@ -19,7 +19,7 @@ from engine.model.problem import Problem
 from engine.model.syntax import Expression, Name
 from engine.solvers.discrete import rows
 from engine.solvers.discrete.circuit import Circuit, GateSum
-from engine.solvers.discrete.decisions import Group
+from engine.solvers.discrete.decisions import RowGroup
 from engine.solvers.smt import solver
 
 UNJUDGED, RIGHT, WRONG = 0, 1, 2
@@ -30,7 +30,7 @@ _CREDIT_STEPS = 4_000_000
 _BLUR = fmpq(1, 10**12)
 
 
-class Table:
+class TableCircuit:
     """A circuit whose inputs are those of a truth table."""
 
     def __init__(self, problem: Problem, budget: Budget) -> None:
@@ -61,14 +61,16 @@ def point(problem: Problem, row: int) -> Point:
 
 
 @dataclass
-class _Count:
+class _Tally:
+    """Counts the rows that are judged and those that are wrong, a group at a time."""
+
     replayer: Replayer
     judged: int = 0
     wrong: int = 0
     first_wrong: int | None = None
     too_close: bool = False
 
-    def add(self, group: Group, budget: Budget) -> None:
+    def add(self, group: RowGroup, budget: Budget) -> None:
         outcome = group.value
         if outcome is None:
             replay = self.replayer.replay([point(self.replayer.problem, group.first)], budget)
@@ -84,9 +86,9 @@ class _Count:
 
 
 def check(problem: Problem, network: Network, budget: Budget) -> Finding:
-    table = Table(problem, budget)
+    table = TableCircuit(problem, budget)
     circuit, root = table.circuit, table.outcome(network)
-    count = _Count(Replayer(problem, network))
+    count = _Tally(Replayer(problem, network))
     with attempt(budget, budget.left - min(budget.left // 10, _SAMPLE_STEPS)) as share:
         circuit.budget = share
         replay_steps = count.replayer.steps if circuit.gates[root].grade else 50
@@ -128,7 +130,7 @@ def _uncounted(witness: Point) -> Finding:
     )
 
 
-def _counted(problem: Problem, count: _Count, budget: Budget) -> Finding:
+def _counted(problem: Problem, count: _Tally, budget: Budget) -> Finding:
     if not count.judged:
         raise ProblemError("where", "No row meets this, so any network would pass.")
     if count.first_wrong is None:
@@ -171,7 +173,7 @@ def _constant_misses(problem: Problem, output: str, budget: Budget) -> int:
 
 def _targets(problem: Problem, output: str, budget: Budget) -> Iterator[tuple[exact.Value, int]]:
     """The values of one target on the judged rows, each with a number of rows."""
-    table = Table(problem, budget)
+    table = TableCircuit(problem, budget)
     circuit, target = table.circuit, table.form(problem.target[output])
     # Lift the target above 0, so that 0 can stand for a row that is not judged.
     floor = circuit.bounds(target)[0] - 1

@@ -7,7 +7,7 @@ from flint import fmpq
 
 from engine.language import tokens
 from engine.model import numbers
-from engine.model.budget import Budget
+from engine.model.budget import Budget, effort
 from engine.model.network import Signal
 from engine.model.numbers import SMALL, ZERO, Unreadable
 from engine.model.syntax import Apply, Expression, Name, Number
@@ -35,6 +35,8 @@ _NOT_A_SUM = {
 
 @dataclass(slots=True)
 class Sum:
+    """A weight for each signal, and a bias."""
+
     weights: dict[Signal, fmpq] = field(default_factory=dict)
     bias: fmpq = field(default_factory=fmpq)
 
@@ -47,7 +49,7 @@ class Sum:
             self.weights[signal] = amount
 
     def add_tree(self, tree: Expression, scale: fmpq, budget: Budget) -> None:
-        budget.spend(1 + numbers.bounded(scale).height_bits() // 64)
+        budget.spend(effort(numbers.bounded(scale).height_bits()))
         match tree:
             case Number(value):
                 self.add(None, numbers.bounded(scale * value))
@@ -118,7 +120,7 @@ class PlainSums:
     def _number(self, text: str) -> fmpq:
         if (amount := self._numbers.get(text)) is None:
             amount = self._numbers[text] = _fraction(text)
-            self._budget.spend(amount.height_bits() // 128)
+            self._budget.spend(effort(amount.height_bits()) - 1)
         return amount
 
 

@@ -12,7 +12,7 @@ from engine.language import ambiguity, tokens
 from engine.language.text import excerpt, plain
 from engine.model import activations, limits, numbers
 from engine.model.activations import Activation
-from engine.model.budget import Budget
+from engine.model.budget import Budget, effort
 from engine.model.errors import Undecided
 from engine.model.numbers import ONE, ZERO, Unreadable, Value
 from engine.model.syntax import Apply, Expression, Name, Number, Operator, Polygon
@@ -329,7 +329,7 @@ class _Parser(tokens.Cursor):
         except arithmetic.Unsure:
             return self.build(operator, *map(self.settle, values))
         if isinstance(value, fmpq):
-            self.scope.budget.spend(2 + numbers.bounded(value).height_bits() // 64)
+            self.scope.budget.spend(1 + effort(numbers.bounded(value).height_bits()))
         else:
             self.scope.budget.spend(40)
             numbers.within_range(value)

@@ -18,6 +18,8 @@ _MOST_TERMS = 400_000  # in all the atoms together, which bounds the memory
 
 
 class Algebra:
+    """Makes forms and atoms, and keeps one object for each distinct atom."""
+
     def __init__(self, inputs: Sequence[Form], budget: Budget) -> None:
         self.inputs = inputs
         self.budget = budget

@@ -26,6 +26,8 @@ _NAMED: dict[Curve, Primitive] = {
 
 
 class Translator(Algebra, Lowering[Form]):
+    """Lowers a network or an expression to a form over the given inputs."""
+
     def __init__(self, inputs: Sequence[str], budget: Budget) -> None:
         atoms = (Atom("input", (), axis) for axis in range(len(inputs)))
         Algebra.__init__(self, [Form(ZERO, {atom: ONE}) for atom in atoms], budget)

@@ -12,7 +12,7 @@ from engine.model.syntax import Number
 from engine.pictures import shapes
 from engine.pictures.axes import Scale
 from engine.pictures.chart import Chart
-from engine.pictures.layers import Layers
+from engine.pictures.layers import Overlays
 from engine.solvers.planar import cells
 from engine.solvers.planar.circuit import PlanarCircuit
 from engine.solvers.planar.splitting import split
@@ -45,7 +45,7 @@ class Board:
     def region(self, network: Network) -> tuple[str, str]:
         """Where the one output is 1/2 or more, as the paths of its faces and of its outline."""
         problem = Problem("", "region", self._axes, ("out",), {"out": Number(ZERO)})
-        layers = Layers(problem, network, "out", dict.fromkeys(self._axes, self._bounds), {})
+        layers = Overlays(problem, network, "out", dict.fromkeys(self._axes, self._bounds), {})
         shape = shapes.of(layers, "network", self._across, self._up)
         return shape.faces, shape.outline
 

@@ -27,6 +27,8 @@ LARGEST = 1e300
 
 @dataclass(frozen=True)
 class Chart:
+    """A plot's box in pixels, and the values that its two axes span."""
+
     left: float
     top: float
     width: float

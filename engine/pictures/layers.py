@@ -1,4 +1,4 @@
-"""The sets that a region picture shows: exact cells where that is cheap, else float samples."""
+"""The overlays of a region picture: exact cells where that is cheap, else float samples."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -23,13 +23,13 @@ from engine.solvers.planar.cells import Bounds, Cell
 from engine.solvers.planar.circuit import NodeSum, NotStraight, PlanarCircuit
 from engine.solvers.planar.splitting import split
 
-Layer = Literal["target", "network", "wrong", "ignored"]
+Overlay = Literal["target", "network", "wrong", "ignored"]
 
 _STEPS = 120_000
 _MAX_CORNERS = 4_000
 
 
-class Layers:
+class Overlays:
     """One output over one or two `axes`. An output counts as on from 1/2 upwards."""
 
     def __init__(
@@ -51,7 +51,7 @@ class Layers:
             outputs=(output,), target={output: self.target}, cutoff=None, domain=view
         )
 
-    def cells(self, layer: Layer) -> list[Cell] | None:
+    def cells(self, layer: Overlay) -> list[Cell] | None:
         """None if the layer is curved or intricate."""
         problem, budget = self._problem, Budget(_STEPS)
         if layer == "wrong" and problem.margin is not None and self._fixed:
@@ -68,7 +68,7 @@ class Layers:
                 return found
         return None
 
-    def holds(self, layer: Layer, shares: Sequence[Array]) -> NDArray[np.bool_]:
+    def holds(self, layer: Overlay, shares: Sequence[Array]) -> NDArray[np.bool_]:
         """Which points are in the layer. Each is given as shares of the way along the axes."""
         problem = self._problem
         points = {n: np.full(shares[0].shape, floats.number(v)) for n, v in self._fixed.items()}
@@ -86,7 +86,7 @@ class Layers:
         differs = np.abs(got - floats.evaluate(self.target, points)) > 1e-9
         return differs & ~ignored & samples.steady(problem, self.target, points)
 
-    def effort(self, layer: Layer) -> int:
+    def effort(self, layer: Overlay) -> int:
         """About the multiplications that one sample of a layer costs."""
         problem, network = self._problem, self._network
         steps = 5 * len(problem.inputs) + expression_steps(problem.where)
@@ -96,7 +96,7 @@ class Layers:
             steps += expression_steps(self.target) * (6 if problem.margin else 1)
         return steps
 
-    def _condition(self, layer: Layer, circuit: PlanarCircuit) -> NodeSum:
+    def _condition(self, layer: Overlay, circuit: PlanarCircuit) -> NodeSum:
         problem = self._problem
         if layer == "ignored":
             return (

@@ -6,7 +6,7 @@ import numpy as np
 from flint import fmpq
 
 from engine.pictures.axes import Scale
-from engine.pictures.layers import Layer, Layers
+from engine.pictures.layers import Overlay, Overlays
 from engine.pictures.svg import element
 from engine.solvers.planar.cells import Cell
 
@@ -16,14 +16,16 @@ _MAX_DOTTED = 40
 _RADIUS = 4.5
 
 
-class Run(NamedTuple):
+class Stretch(NamedTuple):
+    """An interval of the line on which an overlay is on."""
+
     low: fmpq
     low_open: bool | None  # None where that is not known, or the run goes on out of view
     high: fmpq
     high_open: bool | None
 
 
-def row(layers: Layers, layer: Layer, scale: Scale, y: float, colour: str) -> str:
+def row(layers: Overlays, layer: Overlay, scale: Scale, y: float, colour: str) -> str:
     """Bars, whose ends are filled dots if they belong to them and rings if they do not."""
     found = layers.cells(layer)
     runs = _sampled(layers, layer, scale) if found is None else _merged(found, scale)
@@ -42,7 +44,7 @@ def row(layers: Layers, layer: Layer, scale: Scale, y: float, colour: str) -> st
     return element("g", path, *dots, stroke=colour, stroke_width=2) if runs else ""
 
 
-def _merged(found: list[Cell], scale: Scale) -> list[Run]:
+def _merged(found: list[Cell], scale: Scale) -> list[Stretch]:
     def is_open(cell: Cell, x: fmpq) -> bool:
         return any(a * x + c == 0 for a, _, c in cell.open_sides)
 
@@ -50,19 +52,19 @@ def _merged(found: list[Cell], scale: Scale) -> list[Run]:
     for cell in found:
         ends = [fmpq(x, w) for x, _, w in cell.corners]
         pieces.append((min(ends), is_open(cell, min(ends)), max(ends), is_open(cell, max(ends))))
-    runs: list[Run] = []
+    runs: list[Stretch] = []
     for low, low_open, high, high_open in sorted(pieces):
         stop = high, None if high == scale.high != low and not high_open else high_open
         if runs and runs[-1].high == low and not (runs[-1].high_open and low_open):
-            runs[-1] = Run(*runs[-1][:2], *stop)
+            runs[-1] = Stretch(*runs[-1][:2], *stop)
         else:
             runs.append(
-                Run(low, None if low == scale.low != high and not low_open else low_open, *stop)
+                Stretch(low, None if low == scale.low != high and not low_open else low_open, *stop)
             )
     return runs
 
 
-def _sampled(layers: Layers, layer: Layer, scale: Scale) -> list[Run]:
+def _sampled(layers: Overlays, layer: Overlay, scale: Scale) -> list[Stretch]:
     count = max(8, min(_SAMPLES, _MAX_PRODUCTS // layers.effort(layer)))
     with np.errstate(all="ignore"):
         inside = layers.holds(layer, [(np.arange(count) + 0.5) / count])
@@ -70,4 +72,4 @@ def _sampled(layers: Layers, layer: Layer, scale: Scale) -> list[Run]:
         scale.low + (scale.high - scale.low) * fmpq(index, count)
         for index in np.flatnonzero(np.diff(np.pad(inside, 1))).tolist()
     ]
-    return [Run(low, None, high, None) for low, high in zip(ends[::2], ends[1::2], strict=True)]
+    return [Stretch(low, None, high, None) for low, high in zip(ends[::2], ends[1::2], strict=True)]

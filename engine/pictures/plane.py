@@ -18,8 +18,8 @@ from engine.model.sizes import is_large
 from engine.pictures import axes, class_map, number_line, shapes
 from engine.pictures.axes import Scale, figure
 from engine.pictures.labels import WIDTH, clipped, legend
-from engine.pictures.layers import Layer, Layers
-from engine.pictures.shapes import Shape
+from engine.pictures.layers import Overlay, Overlays
+from engine.pictures.shapes import Paths
 from engine.pictures.svg import INK, NETWORK, TARGET, WRONG, Picture, element, picture, text
 from engine.solvers.planar.cells import Bounds
 
@@ -30,14 +30,19 @@ _MAX_PANELS = 3
 # The view widens to take in a witness up to this many times its own size away.
 _MAX_STRETCH = 3
 
-_WORDS: dict[Layer, str] = {
+_WORDS: dict[Overlay, str] = {
     "ignored": "not judged",
     "target": "target",
     "network": "network",
     "wrong": "wrong",
 }
-_COLOURS: dict[Layer, str] = {"ignored": INK, "target": TARGET, "network": NETWORK, "wrong": WRONG}
-_SWATCH = Shape("M-9-6H9V6H-9Z", "M-9-6H9V6H-9Z")
+_COLOURS: dict[Overlay, str] = {
+    "ignored": INK,
+    "target": TARGET,
+    "network": NETWORK,
+    "wrong": WRONG,
+}
+_SWATCH = Paths("M-9-6H9V6H-9Z", "M-9-6H9V6H-9Z")
 
 
 def draw(
@@ -50,7 +55,7 @@ def draw(
     if problem.classes or (network and (is_large(network) or problem.by_largest(network))):
         return class_map.draw(problem, network, witness, compare=compare)
     point = witness[-1] if witness else None
-    shown: list[Layer] = ["target"] if network is None else ["network"]
+    shown: list[Overlay] = ["target"] if network is None else ["network"]
     if network is not None and compare:
         shown = ["target", "network", "wrong"]
     if problem.where is not None:
@@ -69,7 +74,7 @@ def draw(
         if len(problem.outputs) > 1:
             parts.append(text(f"Output {clipped(output, 40)}", _LEFT, y + 14, font_weight=600))
             y += _HEADING
-        panel = _Panel(Layers(problem, network, output, view, fixed), y + 6, len(shown))
+        panel = _Map(Overlays(problem, network, output, view, fixed), y + 6, len(shown))
         parts.append(panel.draw(shown, hatch, point, probed=output == outputs[0]))
         drawn |= panel.drawn
         y = panel.bottom + 42
@@ -90,10 +95,10 @@ def draw(
     return picture(WIDTH, y + 2, alternative, _hatching(hatch), *parts, key)
 
 
-class _Panel:
-    def __init__(self, layers: Layers, top: float, rows: int) -> None:
+class _Map:
+    def __init__(self, layers: Overlays, top: float, rows: int) -> None:
         self.layers, self.top = layers, top
-        self.drawn: set[Layer] = set()
+        self.drawn: set[Overlay] = set()
         (low, high), *others = layers.view.values()
         self.flat = not others
         start, stop = others[0] if others else (numbers.ZERO, numbers.ONE)
@@ -103,7 +108,7 @@ class _Panel:
         self.across = Scale(low, high, _LEFT + 26 * self.flat, _RIGHT)
         self.up = Scale(start, stop, self.bottom, top)
 
-    def draw(self, shown: list[Layer], hatch: str, point: Point | None, probed: bool) -> str:
+    def draw(self, shown: list[Overlay], hatch: str, point: Point | None, probed: bool) -> str:
         across, up, view = self.across, self.up, self.layers.view
         first, second, *_ = *view, None
         parts = [axes.frame(across, up, (first, second), upright_ticks=0 if self.flat else 7)]
@@ -114,7 +119,7 @@ class _Panel:
             parts.append(_marker(across.at(x), up.at(y[0]) if y else self.bottom - _ROW / 2))
         return axes.tappable(across, up, *parts) if probed else element("g", *parts)
 
-    def _rows(self, shown: list[Layer]) -> str:
+    def _rows(self, shown: list[Overlay]) -> str:
         parts = []
         for index, layer in enumerate(shown):
             y = self.top + (index + 0.5) * _ROW
@@ -124,19 +129,19 @@ class _Panel:
                 self.drawn.add(layer)
         return "".join(parts)
 
-    def _shapes(self, shown: list[Layer], hatch: str) -> str:
+    def _shapes(self, shown: list[Overlay], hatch: str) -> str:
         found = {layer: shapes.of(self.layers, layer, self.across, self.up) for layer in shown}
         found = {layer: shape for layer, shape in found.items() if any(shape)}
         self.drawn.update(found)
         return _painted(found, hatch, compared="wrong" in shown)
 
 
-def _painted(found: dict[Layer, Shape], hatch: str, *, compared: bool) -> str:
+def _painted(found: dict[Overlay, Paths], hatch: str, *, compared: bool) -> str:
     """Layers differ in more than colour: a solid outline, a dashed one, hatching, and grey.
 
     Beside the target the network is an outline alone, since two tints would mix to a third.
     """
-    styles: dict[Layer, tuple[str, float, float, str]] = {
+    styles: dict[Overlay, tuple[str, float, float, str]] = {
         "ignored": (INK, 0.14, 0, "none"),
         "wrong": (f"url(#{hatch})", 1, 1.5, "none"),
         "target": (TARGET, 0.22, 2.5, "none"),
@@ -228,8 +233,8 @@ def _written(point: Point) -> str:
 def _described(
     view: dict[str, Bounds],
     fixed: Point,
-    shown: list[Layer],
-    drawn: set[Layer],
+    shown: list[Overlay],
+    drawn: set[Overlay],
     point: Point | None,
 ) -> str:
     subjects = " and ".join(f"the {layer}" for layer in shown if layer in ("target", "network"))

@@ -246,7 +246,7 @@ def _image(inputs: Sequence[fmpq], x: float, y: float, size: float) -> str:
 
 def _gallery(
     problem: Problem,
-    rows: list[table.Row],
+    rows: list[table.TableRow],
     marking: _Marking,
     marked: tuple[fmpq, ...] | None,
     *,

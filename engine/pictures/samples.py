@@ -33,6 +33,8 @@ class Samples:
 
 @dataclass(frozen=True)
 class Mark:
+    """The one input that a picture points at, replayed exactly."""
+
     point: Point
     got: list[float]
     errors: list[float]  # empty if it is not compared or not judged

@@ -1,4 +1,4 @@
-"""A layer of a region picture as SVG paths."""
+"""An overlay of a region picture as SVG paths."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,7 +10,7 @@ import numpy as np
 from flint import fmpq
 
 from engine.pictures.axes import Scale
-from engine.pictures.layers import Layer, Layers
+from engine.pictures.layers import Overlay, Overlays
 from engine.solvers.planar import cells
 from engine.solvers.planar.cells import Cell, Corner, Line
 
@@ -22,14 +22,16 @@ _MAX_CROSSINGS = 3_000
 _REFINEMENTS = 3
 
 
-class Shape(NamedTuple):
+class Paths(NamedTuple):
+    """A set in the plane, as the data of SVG paths."""
+
     faces: str = ""
     outline: str = ""
     edges: str = ""  # parts of the set that have no area
     points: tuple[Spot, ...] = ()
 
 
-def of(layers: Layers, layer: Layer, across: Scale, up: Scale) -> Shape:
+def of(layers: Overlays, layer: Overlay, across: Scale, up: Scale) -> Paths:
     found = layers.cells(layer)
     if found is None:
         with np.errstate(all="ignore"):
@@ -39,7 +41,7 @@ def of(layers: Layers, layer: Layer, across: Scale, up: Scale) -> Shape:
             _path(([(across.part(x), up.part(y)) for x, y in run] for run in each), end)
             for each, end in ((loops, "Z"), (runs, ""))
         )
-        return Shape(faces, outline)
+        return Paths(faces, outline)
 
     def spots(corners: Iterable[Corner]) -> list[Spot]:
         return [(across.at(fmpq(x, w)), up.at(fmpq(y, w))) for x, y, w in corners]
@@ -49,7 +51,7 @@ def of(layers: Layers, layer: Layer, across: Scale, up: Scale) -> Shape:
     borders = [cell.sides() for cell in areas]
     points, edges = ([c for c in thin if not _covered(c, borders)] for thin in (points, edges))
     frame = cells.box(*layers.view.values()).sides()
-    return Shape(
+    return Paths(
         _path((spots(cell.corners) for cell in areas), "Z"),
         _path(map(spots, _outline(areas, frame))),
         _path(spots(cell.corners) for cell in edges),
@@ -98,7 +100,7 @@ def _off_the_frame(loop: list[Spot]) -> Iterator[list[Spot]]:
             yield [steps[0][0], *(end for _, end in steps)]
 
 
-def _loops(layers: Layers, layer: Layer) -> Iterator[list[Spot]]:
+def _loops(layers: Overlays, layer: Overlay) -> Iterator[list[Spot]]:
     """Marching squares: closed curves round the samples that are in, as shares of the view."""
     side = max(8, min(_MAX_SIDE, isqrt(_MAX_PRODUCTS // layers.effort(layer))))
     refinements = _REFINEMENTS if side == _MAX_SIDE else 0

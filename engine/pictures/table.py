@@ -30,7 +30,7 @@ _MOST_CELLS = 64
 Case = tuple[Sequence[fmpq], Sequence[fmpq] | None]  # inputs, and their label if any
 
 
-class Row(NamedTuple):
+class TableRow(NamedTuple):
     inputs: tuple[fmpq, ...]
     expected: dict[str, exact.Value]  # empty where any output will do
     got: dict[str, exact.Value]
@@ -70,7 +70,7 @@ def evaluated(
     problem: Problem,
     network: Network | None,
     cases: Iterable[Case],
-) -> list[Row]:
+) -> list[TableRow]:
     """A row for as many of the cases as a quick budget allows."""
     rows, replayer = [], network and Replayer(problem, network)
     with attempt(Budget(), 2 * QUICK) as budget:
@@ -78,19 +78,19 @@ def evaluated(
             ticks = [dict(zip(problem.inputs, inputs, strict=True))]
             if replayer:
                 if replay := replayer.replay(ticks, budget, label):
-                    rows.append(Row(tuple(inputs), replay.expected, replay.got, replay.wrong))
+                    rows.append(TableRow(tuple(inputs), replay.expected, replay.got, replay.wrong))
             elif label is None:
                 budget.spend(target_steps(problem))
-                rows.append(Row(tuple(inputs), exact.expect(problem, ticks), {}, False))
+                rows.append(TableRow(tuple(inputs), exact.expect(problem, ticks), {}, False))
             else:
                 expected: dict[str, exact.Value] = dict(zip(problem.outputs, label, strict=True))
-                rows.append(Row(tuple(inputs), expected, {}, False))
+                rows.append(TableRow(tuple(inputs), expected, {}, False))
     return rows
 
 
 def grid(
     problem: Problem,
-    rows: list[Row],
+    rows: list[TableRow],
     total: int,
     marked: tuple[fmpq, ...] | None,
     *,
@@ -175,7 +175,7 @@ def written(problem: Problem, value: exact.Value, room: int) -> str:
     return "tie" if problem.classes and value == TIE else labels.number(value, room)
 
 
-def _outputs(problem: Problem, rows: list[Row], judging: bool) -> list[str]:
+def _outputs(problem: Problem, rows: list[TableRow], judging: bool) -> list[str]:
     """The outputs that there is room for, preferring those that differ from the target."""
 
     def differs(name: str) -> bool:
@@ -187,7 +187,7 @@ def _outputs(problem: Problem, rows: list[Row], judging: bool) -> list[str]:
     return [name for name in problem.outputs if name in kept]
 
 
-def _longest(rows: list[Row], outputs: list[str], room: int) -> int:
+def _longest(rows: list[TableRow], outputs: list[str], room: int) -> int:
     """The letters in the longest of these outputs' cells."""
     sides = [side for row in rows for side in (row.expected, row.got)]
     values = [side[name] for side in sides for name in outputs if name in side]
@@ -215,7 +215,7 @@ def pointer(x: float, y: float) -> str:
     return element("path", d=f"M{x} {y - 5}l8 5-8 5z", fill=INK)
 
 
-def _marks(row: Row, top: float, judging: bool, marked: bool) -> list[str]:
+def _marks(row: TableRow, top: float, judging: bool, marked: bool) -> list[str]:
     band = {"x": 3, "y": top + 1, "width": labels.NARROW - 6, "height": _LINE - 1, "rx": 4}
     parts, x, y = [], labels.NARROW - 14, top + _LINE / 2
     if judging and row.wrong:
@@ -251,7 +251,7 @@ def _strip(inputs: Sequence[fmpq], left: float, right: float, top: float) -> str
     return element("path", d=d, stroke=INK, stroke_width=pitch * 0.7)
 
 
-def _alternative(problem: Problem, rows: list[Row], network: bool, compare: bool) -> str:
+def _alternative(problem: Problem, rows: list[TableRow], network: bool, compare: bool) -> str:
     def listed(values: Iterable[exact.Value]) -> str:
         return labels.clipped(", ".join(map(labels.number, [*values][:40])), 80) or "anything"
 

@@ -26,7 +26,7 @@ _LEFT, _RIGHT, _TOP, _LINE = 88, labels.NARROW - 4, 26, 31
 _NAME = 10  # letters
 
 
-class _Signal(NamedTuple):
+class _Waveform(NamedTuple):
     name: str
     role: str
     values: list[exact.Value | None]
@@ -130,29 +130,29 @@ def draw(
 
 def _signals(
     problem: Problem, network: Network | None, ticks: list[Tick], compare: bool
-) -> list[_Signal]:
+) -> list[_Waveform]:
     def differs(name: str) -> bool:
         return compare and any(t.wrong and t.got[name] != t.expected[name] for t in ticks)
 
     signals = [
-        _Signal(name, "input", [tick.inputs[name] for tick in ticks])
+        _Waveform(name, "input", [tick.inputs[name] for tick in ticks])
         for name in problem.inputs[:_MOST_LINES]
     ]
     if network:
         hidden = [unit.name for unit in network.units if unit.name not in network.outputs]
         hidden = [name for name in hidden if name.isidentifier()]  # not those that pick a class
         for name in hidden[:_MOST_LINES]:
-            signals.append(_Signal(name, "hidden", [tick.units[name] for tick in ticks]))
+            signals.append(_Waveform(name, "hidden", [tick.units[name] for tick in ticks]))
     shown = sorted(problem.outputs, key=differs, reverse=True)[:_MOST_LINES]
     for name in (name for name in problem.outputs if name in shown):
         if compare or not network:
-            signals.append(_Signal(name, "target", [tick.expected.get(name) for tick in ticks]))
+            signals.append(_Waveform(name, "target", [tick.expected.get(name) for tick in ticks]))
         if network:
-            signals.append(_Signal(name, "network", [tick.got[name] for tick in ticks]))
+            signals.append(_Waveform(name, "network", [tick.got[name] for tick in ticks]))
     return signals
 
 
-def _is_wave(signal: _Signal) -> bool:
+def _is_wave(signal: _Waveform) -> bool:
     return all(value is not None and value in (0, 1) for value in signal.values)
 
 
@@ -160,14 +160,14 @@ def _written(value: exact.Value | None) -> str:
     return "·" if value is None else labels.number(value, 4)
 
 
-def _fitting(signals: list[_Signal]) -> int:
+def _fitting(signals: list[_Waveform]) -> int:
     """How many ticks there is room for, where values have to be written out."""
     written = (_written(v) for signal in signals if not _is_wave(signal) for v in signal.values)
     longest = max(map(len, written), default=0)
     return int((_RIGHT - _LEFT) / (7.4 * longest + 4)) if longest else MOST_TICKS
 
 
-def _wave(signal: _Signal, base: float, pitch: float) -> str:
+def _wave(signal: _Waveform, base: float, pitch: float) -> str:
     """A square wave for a signal of 0s and 1s, and otherwise its values written out."""
     style = _STYLES[signal.role]
     clipped = labels.clipped(signal.name, _NAME)

@@ -18,7 +18,7 @@ _MOST_ROUTED = 70
 _MOST_DRAWN = 1100
 
 
-class Curve(NamedTuple):
+class Bezier(NamedTuple):
     start: complex
     leaving: complex
     arriving: complex
@@ -97,7 +97,7 @@ def _rim(centre: complex, towards: complex, layout: Layout) -> complex:
     return centre + ray / max(abs(ray.real) / layout.half_width, abs(ray.imag) / layout.half_height)
 
 
-def _bent(start: complex, end: complex, bend: float, layout: Layout) -> Curve:
+def _bent(start: complex, end: complex, bend: float, layout: Layout) -> Bezier:
     along = end - start
     aside = along / abs(along) * 1j * bend
     leaving, arriving = start + along / 3 + aside, end - along / 3 + aside
@@ -105,11 +105,13 @@ def _bent(start: complex, end: complex, bend: float, layout: Layout) -> Curve:
         side = layout.half_width if layout.across else layout.half_height * 1j
         slide = 0 if layout.across else max(-18, min(18, along.real / 8))
         start, end = start + side + slide, end - side - slide
-        return Curve(start, start + (end - start) / 3 + aside, end - (end - start) / 3 + aside, end)
-    return Curve(_rim(start, leaving, layout), leaving, arriving, _rim(end, arriving, layout))
+        return Bezier(
+            start, start + (end - start) / 3 + aside, end - (end - start) / 3 + aside, end
+        )
+    return Bezier(_rim(start, leaving, layout), leaving, arriving, _rim(end, arriving, layout))
 
 
-def _loop(centre: complex, size: int, layout: Layout) -> Curve:
+def _loop(centre: complex, size: int, layout: Layout) -> Bezier:
     if layout.roomy:
         # Lean away from the name of a unit just above.
         crowded = any(
@@ -117,12 +119,12 @@ def _loop(centre: complex, size: int, layout: Layout) -> Curve:
         )
         lean = (0.6 + 0.8j if crowded else 1) * (1 + size / 3)
         out, back = (centre + lean * way for way in (-32 - 58j, 32 - 58j))
-        return Curve(_rim(centre, out, layout), out, back, _rim(centre, back, layout))
+        return Bezier(_rim(centre, out, layout), out, back, _rim(centre, back, layout))
     edge, reach = centre + layout.half_width, 24 + 8 * size
-    return Curve(edge - 5j, edge + reach - 16j, edge + reach + 16j, edge + 5j)
+    return Bezier(edge - 5j, edge + reach - 16j, edge + reach + 16j, edge + 5j)
 
 
-def _blocked(curve: Curve, others: list[complex], layout: Layout) -> int:
+def _blocked(curve: Bezier, others: list[complex], layout: Layout) -> int:
     """How much of the curve runs over other nodes, or off the picture."""
     points = [curve.at(step / 12) for step in range(1, 12)]
     return sum(
@@ -138,7 +140,7 @@ def _blocked(curve: Curve, others: list[complex], layout: Layout) -> int:
     )
 
 
-def _routes(wires: list[Wire], layout: Layout) -> list[Curve]:
+def _routes(wires: list[Wire], layout: Layout) -> list[Bezier]:
     curves = []
     taken: dict[tuple[str, str], list[float]] = defaultdict(list)
     for wire in wires:
@@ -172,7 +174,7 @@ def _line(d: str, colour: str, width: float, opacity: float = 1) -> str:
     return element("path", d=d, fill="none", stroke=colour, **style)
 
 
-def _lines(wires: list[Wire], curves: list[Curve]) -> str:
+def _lines(wires: list[Wire], curves: list[Bezier]) -> str:
     """Wires that look alike share a path. The heavier a weight is in its unit, the thicker."""
     heaviest: dict[str, fmpq] = defaultdict(fmpq)
     for wire in wires:
@@ -200,7 +202,7 @@ def _square(centre: complex) -> str:
     return element("rect", x=centre.real - 3, y=centre.imag - 3, width=6, height=6, fill=INK)
 
 
-def _ends(wires: list[Wire], curves: list[Curve]) -> str:
+def _ends(wires: list[Wire], curves: list[Bezier]) -> str:
     parts = []
     for wire, curve in zip(wires, curves, strict=True):
         back = curve.arriving - curve.end
@@ -213,7 +215,7 @@ def _ends(wires: list[Wire], curves: list[Curve]) -> str:
     return "".join(parts)
 
 
-def _delay_marks(wires: list[Wire], curves: list[Curve]) -> str:
+def _delay_marks(wires: list[Wire], curves: list[Bezier]) -> str:
     marked = [curve for wire, curve in zip(wires, curves, strict=True) if wire.signal.delay]
     return "".join(_square(curve.at(0.4)) for curve in marked[:200])
 
@@ -230,7 +232,7 @@ def _pill(words: str, at: complex, colour: str) -> str:
     return element("rect", fill=colour, **box) + text(words, at.real, at.imag + 4.6, **lettering)
 
 
-def _labels(wires: list[Wire], curves: list[Curve], layout: Layout, clocked: bool) -> str:
+def _labels(wires: list[Wire], curves: list[Bezier], layout: Layout, clocked: bool) -> str:
     """Each label slides along its wire to where it covers least, and is least ambiguous."""
     boxes = [(node, layout.half_width, layout.half_height) for node in layout.places.values()]
     if layout.roomy:

@@ -43,6 +43,8 @@ Rows = Annotated[list[list[Formula]], Field(min_length=1)]
 
 
 class Table(BaseModel):
+    """A TOML table that refuses unknown keys and converts no types."""
+
     model_config = ConfigDict(extra="forbid", strict=True, frozen=True)
 
 
@@ -71,6 +73,8 @@ class SolutionTable(Table):
 
 
 class Draw(Table):
+    """How one value under `[variant]` is drawn."""
+
     integers: Pair | None = None
     choices: list[dict[str, Formula] | Formula] | None = Field(None, min_length=1)
     truth_table: Literal["any", "separable", "inseparable", "either"] | None = None
@@ -89,6 +93,8 @@ class Outline(Table):
 
 
 class Document(Outline):
+    """A whole problem file, once its variant is filled in."""
+
     model_config = ConfigDict(extra="forbid")
 
     title: str = Field(min_length=1)

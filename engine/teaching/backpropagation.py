@@ -15,7 +15,7 @@ from engine.model import numbers
 from engine.model.network import Network, Signal, Unit
 
 
-class Layer(NamedTuple):
+class FloatLayer(NamedTuple):
     weights: Array  # a row for each unit
     bias: Array
 
@@ -24,7 +24,7 @@ class Layer(NamedTuple):
 class Classifier:
     """`inputs` always has a row for each example, and `labels` a 0 or a 1 for each."""
 
-    layers: tuple[Layer, ...]
+    layers: tuple[FloatLayer, ...]
 
     def forward(self, inputs: Array) -> tuple[list[Array], Array]:
         """What each layer reads, and the output unit's sum."""
@@ -39,13 +39,13 @@ class Classifier:
         _, total = self.forward(inputs)
         return float(np.mean(activation("softplus")(total) - labels * total))
 
-    def gradient(self, inputs: Array, labels: Array) -> list[Layer]:
+    def gradient(self, inputs: Array, labels: Array) -> list[FloatLayer]:
         read, total = self.forward(inputs)
         output = (1 + np.tanh(total / 2)) / 2  # the sigmoid, in a form that cannot overflow
         blame = ((output - labels) / len(labels))[:, np.newaxis]
         slopes = []
         for layer, below in zip(reversed(self.layers), reversed(read), strict=True):
-            slopes.append(Layer(blame.T @ below, blame.sum(axis=0)))
+            slopes.append(FloatLayer(blame.T @ below, blame.sum(axis=0)))
             blame = (blame @ layer.weights) * (1 - below**2)
         return slopes[::-1]
 
@@ -69,7 +69,7 @@ def initial(widths: Sequence[int], seed: int = 0) -> Classifier:
     chance = np.random.default_rng(seed)
     return Classifier(
         tuple(
-            Layer(chance.normal(0, below**-0.5, (width, below)), chance.normal(0, 0.5, width))
+            FloatLayer(chance.normal(0, below**-0.5, (width, below)), chance.normal(0, 0.5, width))
             for below, width in pairwise([*widths, 1])
         )
     )
@@ -80,4 +80,6 @@ def descend(model: Classifier, inputs: Array, labels: Array, rate: float) -> Ite
     while True:
         yield model
         pairs = zip(model.layers, model.gradient(inputs, labels), strict=True)
-        model = Classifier(tuple(Layer(w - rate * dw, b - rate * db) for (w, b), (dw, db) in pairs))
+        model = Classifier(
+            tuple(FloatLayer(w - rate * dw, b - rate * db) for (w, b), (dw, db) in pairs)
+        )

@@ -1,14 +1,12 @@
 """Branch and bound over boxes, for curved targets and smooth networks."""
 
 from collections.abc import Generator, Iterator
-from itertools import chain, product, zip_longest
+from itertools import chain, zip_longest
 from typing import NamedTuple
 
 import numpy as np
-from flint import fmpq
 from numpy.typing import NDArray
 
-from engine.evaluate import floats
 from engine.evaluate.floats import Array
 from engine.evaluate.work import attempt
 from engine.kinds.finding import Point
@@ -24,7 +22,7 @@ from engine.model.errors import Undecided
 from engine.model.network import Network
 from engine.model.problem import Problem
 from engine.model.syntax import Apply, Name, Number
-from engine.solvers.intervals.enclosures import Enclosure, down, fraction, up
+from engine.solvers.intervals.enclosures import Enclosure, fraction
 from engine.solvers.intervals.precise import PreciseEnclosure
 from engine.solvers.smt import solver
 

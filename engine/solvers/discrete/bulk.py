@@ -31,7 +31,7 @@ class Unsuitable(Exception):
 
 
 @dataclass
-class _Stage:
+class _Batch:
     """Gates of one kind that read only earlier stages, evaluated by one matrix product."""
 
     kind: GateKind
@@ -62,7 +62,7 @@ class Bulk:
         self.lines: dict[int, int] = {}
         self.units: dict[int, int] = {}
         self.errors: dict[int, float] = {}
-        self.stages: list[_Stage] = []
+        self.stages: list[_Batch] = []
         self.overhead = 10
         self.steps_a_row = (8 + len(circuit.inputs) + 2 * len(given)) / PASSES_A_STEP
         for number in (*circuit.inputs, *given):
@@ -123,7 +123,7 @@ class Bulk:
                 assert_never(stage.kind)
         return table[self.root], doubt
 
-    def _refined(self, stage: _Stage, z: Array, sources: Array) -> Array:
+    def _refined(self, stage: _Batch, z: Array, sources: Array) -> Array:
         """Numbers with the signs of the full sums, given the sums over the top limb.
 
         The lower limbs add less than `slack` in all, so a sum at least that far from 0 has its
@@ -140,7 +140,7 @@ class Bulk:
             z += _product(stage.matrices[limb], sources)
         return z
 
-    def _limb(self, stage: _Stage, limb: int) -> Array:
+    def _limb(self, stage: _Batch, limb: int) -> Array:
         """The top limb keeps the sign of each weight, so the lower ones are never negative."""
         self.budget.spend(len(stage.weights) * len(stage.weights[0]) * (2 + stage.limbs // 40))
         shift = (stage.limbs - 1 - limb) * stage.limb_bits
@@ -174,7 +174,7 @@ class Bulk:
         sources = sorted(read, key=self.lines.__getitem__)
         self.budget.spend(40 + 2 * len(gates) * (len(sources) + 4))
         start = len(self.lines)
-        stage = _Stage(kind, exact, gates, slice(start, start + len(gates)))
+        stage = _Batch(kind, exact, gates, slice(start, start + len(gates)))
         lines = [self.lines[source] for source in sources]
         if lines and lines[-1] - lines[0] == len(lines) - 1:
             stage.sources = slice(lines[0], lines[-1] + 1)
@@ -194,7 +194,7 @@ class Bulk:
         self.overhead += 3 * passes
         self.stages.append(stage)
 
-    def _prepare_exact(self, stage: _Stage, numbers: list[int], sources: list[int]) -> None:
+    def _prepare_exact(self, stage: _Batch, numbers: list[int], sources: list[int]) -> None:
         self.units.update(dict.fromkeys(numbers, 1))
         self.errors.update(dict.fromkeys(numbers, 0))
         stage.column = np.array([[gate.divisor] for gate in stage.gates], dtype=float)
@@ -213,7 +213,7 @@ class Bulk:
                 ]
         stage.matrices.append(self._limb(stage, 0))
 
-    def _prepare_bounded(self, stage: _Stage, numbers: list[int], sources: list[int]) -> None:
+    def _prepare_bounded(self, stage: _Batch, numbers: list[int], sources: list[int]) -> None:
         """Divide each sum by its reach, so that it lies in [-1, 1] and cannot overflow."""
         units = [*(self.units[source] for source in sources), 1]
         reaches = [self._reach(gate) for gate in stage.gates]

@@ -76,6 +76,8 @@ class Gate(NamedTuple):
 
 
 class Circuit(Lowering[GateSum]):
+    """The gates made so far, in order. Asking for an equal gate again gives the same one."""
+
     def __init__(self, budget: Budget) -> None:
         super().__init__(budget)
         self.gates: list[Gate] = []

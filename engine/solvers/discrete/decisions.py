@@ -40,7 +40,7 @@ class Addition:
 Instruction = tuple[Gate | None, int, list[Addition], bool]
 
 
-class Group(NamedTuple):
+class RowGroup(NamedTuple):
     """Rows that agree on the root, whose `value` is None if only a replay can tell it."""
 
     value: int | None
@@ -76,7 +76,7 @@ def heaviest_first(circuit: Circuit, root: int, order: list[int]) -> list[int]:
 
 def groups(
     circuit: Circuit, root: int, values: Sequence[int], order: list[int], budget: Budget
-) -> list[Group]:
+) -> list[RowGroup]:
     """Sort all rows into groups. Rows are numbered with the circuit's last input fastest."""
     schedule = _Schedule(circuit, root)
     constants = schedule.ready()
@@ -106,7 +106,7 @@ def groups(
         layer = following
     top = circuit.gates[root]
     return [
-        Group(None if top.grade else top.slope * state[0] + top.offset, rows, first)
+        RowGroup(None if top.grade else top.slope * state[0] + top.offset, rows, first)
         for state, (rows, first) in layer.items()
     ]
 

@@ -43,7 +43,9 @@ class Tick(NamedTuple):
     wrong: bool
 
 
-class _Rule(NamedTuple):
+class _Update(NamedTuple):
+    """How one signal follows from those that it reads, with the results that are known."""
+
     place: int
     read: Callable[[list[int]], State]
     known: dict[State, int]
@@ -197,10 +199,10 @@ class ProductMachine:
 
     def _rule(
         self, place: int, keys: list[Key], compute: Callable[[list[Value]], Value], steps: int
-    ) -> _Rule:
-        return _Rule(place, _picker([self.places[key] for key in keys]), {}, compute, steps)
+    ) -> _Update:
+        return _Update(place, _picker([self.places[key] for key in keys]), {}, compute, steps)
 
-    def _unit_rule(self, unit: Unit) -> _Rule:
+    def _unit_rule(self, unit: Unit) -> _Update:
         weights = list(unit.weights.values())
 
         def compute(values: list[Value]) -> Value:
@@ -214,7 +216,7 @@ class ProductMachine:
         steps = 5 + network_steps(Network((), (unit,), ()))
         return self._rule(self.places["network", unit.name, 0], keys, compute, steps)
 
-    def _expression_rule(self, place: int, tree: Expression, keys: dict[Signal, Key]) -> _Rule:
+    def _expression_rule(self, place: int, tree: Expression, keys: dict[Signal, Key]) -> _Update:
         flat, labels = flattened(tree), [write_signal(signal) for signal in keys]
 
         def compute(values: list[Value]) -> Value:
@@ -223,11 +225,11 @@ class ProductMachine:
 
         return self._rule(place, list(keys.values()), compute, 10 + expression_steps(tree))
 
-    def _target_rule(self, name: str, tree: Expression) -> _Rule:
+    def _target_rule(self, name: str, tree: Expression) -> _Update:
         keys = {signal: self._key("target", signal) for signal in reads(tree)}
         return self._expression_rule(self.places["target", name, 0], tree, keys)
 
-    def _judging_rule(self) -> _Rule:
+    def _judging_rule(self) -> _Update:
         outputs = self.network.outputs
         if not outputs:
             return self._rule(len(self.places), [], lambda _: ZERO, 1)

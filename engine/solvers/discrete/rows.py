@@ -15,7 +15,7 @@ from engine.model.errors import Undecided
 from engine.solvers.discrete import decisions
 from engine.solvers.discrete.bulk import Bulk, Unsuitable, line
 from engine.solvers.discrete.circuit import Circuit
-from engine.solvers.discrete.decisions import Group
+from engine.solvers.discrete.decisions import RowGroup
 
 # Below this many rows, sorting a first-layer sum costs more than it saves.
 _WORTH_SORTING = 1 << 18
@@ -31,7 +31,7 @@ def digits(row: int, base: int, count: int) -> list[int]:
 
 def groups(
     circuit: Circuit, root: int, values: Sequence[int], budget: Budget, replay_steps: int = 0
-) -> Iterator[Group]:
+) -> Iterator[RowGroup]:
     """Every row, in exactly one group. `replay_steps` is the cost of a group with no value."""
     order = decisions.deepest_first(circuit, root)
     count = len(values) ** len(order)
@@ -59,14 +59,16 @@ def groups(
     return iter(found) if found else _one_by_one(circuit, values, sorted(order))
 
 
-def samples(circuit: Circuit, root: int, values: Sequence[int], budget: Budget) -> Iterator[Group]:
+def samples(
+    circuit: Circuit, root: int, values: Sequence[int], budget: Budget
+) -> Iterator[RowGroup]:
     """Seeded random rows, from nearly empty to nearly full, until the budget ends."""
     random, base, count = Random(0), len(values), len(circuit.inputs)
     try:
         bulk = Bulk(circuit, root, budget)
     except Unsuitable:
         while True:
-            yield Group(None, 1, random.randrange(base**count))
+            yield RowGroup(None, 1, random.randrange(base**count))
     table = bulk.table(min(bulk.most_rows, 1024))
     while True:
         budget.spend(count * (5 + table.shape[1] // 50))
@@ -77,7 +79,7 @@ def samples(circuit: Circuit, root: int, values: Sequence[int], budget: Budget) 
             table[bulk.lines[number]] = line(values)[choices]
         for value, _, column in _tally(*bulk.run(table)):
             row = sum(int(d) * base**place for place, d in enumerate(chosen[::-1, column]))
-            yield Group(value, 1, row)
+            yield RowGroup(value, 1, row)
 
 
 def _strides(circuit: Circuit, base: int, inputs: list[int]) -> list[int]:
@@ -93,16 +95,16 @@ def _sums(weights: Sequence[int], values: Sequence[int]) -> list[int]:
     return sums
 
 
-def _one_by_one(circuit: Circuit, values: Sequence[int], read: list[int]) -> Iterator[Group]:
+def _one_by_one(circuit: Circuit, values: Sequence[int], read: list[int]) -> Iterator[RowGroup]:
     base = len(values)
     alike = base ** (len(circuit.inputs) - len(read))
     for row in _sums(_strides(circuit, base, read), range(base)):
-        yield Group(None, alike, row)
+        yield RowGroup(None, alike, row)
 
 
 def _listed(
     circuit: Circuit, root: int, values: Sequence[int], read: list[int], budget: Budget
-) -> Iterator[Group]:
+) -> Iterator[RowGroup]:
     """Evaluate every row, in blocks within which only the last few inputs vary."""
     base, count = len(values), len(values) ** len(read)
     if count > 100 * budget.left:
@@ -122,7 +124,7 @@ def _listed(
         raise Unsuitable
     ranks, cuts = _ranked(circuit, given, slow, fast, values, budget)
 
-    def blocks() -> Iterator[Group]:
+    def blocks() -> Iterator[RowGroup]:
         table = bulk.table(base**varying)
         chosen = np.indices((base,) * varying).reshape(varying, table.shape[1])
         for number, choices in zip(fast, chosen, strict=True):
@@ -136,7 +138,7 @@ def _listed(
             table[slow_lines] = np.array(setting)[:, None]
             np.greater_equal(ranks, cuts[:, block, None], out=fired)
             for value, rows, column in _tally(*bulk.run(table)):
-                yield Group(value, rows * alike, starts[block] + columns[column])
+                yield RowGroup(value, rows * alike, starts[block] + columns[column])
 
     return blocks()
 

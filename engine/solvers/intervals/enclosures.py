@@ -27,6 +27,8 @@ _CURVE_EFFORT = 50
 
 
 class Enclosure:
+    """Bounds one form over many boxes at a time."""
+
     def __init__(self, form: Form, budget: Budget) -> None:
         self.program = Program([form])
         self._budget = budget

@@ -31,6 +31,8 @@ def far_axis(program: Program, box: Box) -> int | None:
 
 
 class Tail:
+    """Bounds a program on a box that runs to infinity along one axis."""
+
     def __init__(
         self, program: Program, axis: int, box: Box, ranges: Ranges, bits: int, budget: Budget
     ) -> None:

@@ -27,7 +27,7 @@ from engine.solvers.intervals.intervals import (
     simplest,
 )
 from engine.solvers.polyhedra import taylor
-from engine.solvers.polyhedra.cells import Block, Cell, Coordinates
+from engine.solvers.polyhedra.cells import Block, Coordinates, Polyhedron
 from engine.solvers.polyhedra.incumbent import Incumbent
 
 MOST_BITS = 4096  # of working precision
@@ -36,11 +36,11 @@ _MOST_BOXES = 60_000  # waiting at once, which bounds the memory
 
 
 @dataclass(slots=True)
-class _Box:
+class _OpenBox:
     whole: Program  # its roots are the condition for being judged, and the error
     program: Program  # the same, without the terms of the error that `rest` encloses
     output: int
-    cell: Cell | Block
+    cell: Polyhedron | Block
     bits: int
     rest: Interval = (ZERO, ZERO)
     depth: int = 0
@@ -57,11 +57,13 @@ class _Box:
 
 
 class BranchAndBound:
+    """The boxes that are still open, queued by their bound on the error and by their width."""
+
     def __init__(self, incumbent: Incumbent, budget: Budget) -> None:
         self._incumbent, self._budget = incumbent, budget
         self._bits = 64 + min(incumbent.tolerance.q.bit_length(), 400)
-        self._highest: list[tuple[tuple[End, int], int, _Box]] = []
-        self._widest: list[tuple[int, int, _Box]] = []
+        self._highest: list[tuple[tuple[End, int], int, _OpenBox]] = []
+        self._widest: list[tuple[int, int, _OpenBox]] = []
         self._serial, self._turns = count(0, -1), count()
 
     @property
@@ -71,17 +73,17 @@ class BranchAndBound:
             heapq.heappop(self._highest)
         return self._highest[0][2].bound if self._highest else ZERO
 
-    def add(self, judged: Form, error: Form, output: int, cell: Cell | Block) -> None:
+    def add(self, judged: Form, error: Form, output: int, cell: Polyhedron | Block) -> None:
         program = Program([judged, error])
         self._budget.spend(3 * len(program.atoms) + program.connections)
-        self._examine(_Box(program, program, output, _shortened(program, cell), self._bits))
+        self._examine(_OpenBox(program, program, output, _shortened(program, cell), self._bits))
 
     def refine(self) -> bool:
         """Halves one box. False if none is left that could matter."""
         if self.bound <= self._incumbent.floor:
             return False
         box = self._next()
-        parts: Sequence[Cell | Block]
+        parts: Sequence[Polyhedron | Block]
         if box.cut:
             parts = box.cell.halves(*box.cut, self._budget)
             bits = max(box.bits, self._bits + box.cut[1].height_bits())
@@ -95,9 +97,9 @@ class BranchAndBound:
     def probe(self, judged: Form, error: Form, output: int, point: Coordinates) -> None:
         """Records the error at a point, if it is judged."""
         program = Program([judged, error])
-        self._probe(_Box(program, program, output, Block([]), self._bits), point)
+        self._probe(_OpenBox(program, program, output, Block([]), self._bits), point)
 
-    def _probe(self, box: _Box, point: Coordinates) -> Interval:
+    def _probe(self, box: _OpenBox, point: Coordinates) -> Interval:
         ranges = Ranges(box.program, [(x, x) for x in point], box.bits, self._budget)
         size = box.size(ranges)
         if ranges.of(box.program.roots[0])[0] > 0:
@@ -108,7 +110,7 @@ class BranchAndBound:
                 self._incumbent.suspect = point
         return size
 
-    def _next(self) -> _Box:
+    def _next(self) -> _OpenBox:
         # Until there is a verdict every other turn goes to the widest doubtful box, so that one
         # place that cannot be settled does not hide a plain failure elsewhere.
         while self._widest and self._widest[0][2].done:
@@ -117,7 +119,7 @@ class BranchAndBound:
             return self._widest[0][2]
         return self._highest[0][2]
 
-    def _examine(self, box: _Box) -> None:
+    def _examine(self, box: _OpenBox) -> None:
         sides, judged = box.cell.box, box.program.roots[0]
         self._budget.spend((40 + 10 * len(sides)) * effort(box.bits))
         ranges = Ranges(box.program, sides, box.bits, self._budget)
@@ -145,7 +147,7 @@ class BranchAndBound:
         else:
             self._incumbent.close(box.bound)
 
-    def _tighten(self, box: _Box, sides: Box, ranges: Ranges) -> None:
+    def _tighten(self, box: _OpenBox, sides: Box, ranges: Ranges) -> None:
         error = box.program.roots[1]
         model = taylor.Taylor(box.program, error, sides, ranges, box.bits, self._budget)
         box.limit(model.span())
@@ -154,20 +156,24 @@ class BranchAndBound:
         if corners := model.extreme_corners():
             # The error is monotone, so it is worst at one of these, where a tie can be exact.
             box.bound = min(box.bound, max(self._at_edge(box, each, ranges) for each in corners))
-        if isinstance(box.cell, Cell) and len(sides) > 1 and box.bound > self._incumbent.floor:
+        if (
+            isinstance(box.cell, Polyhedron)
+            and len(sides) > 1
+            and box.bound > self._incumbent.floor
+        ):
             span, vertex = model.span_within([vertex for vertex, _ in box.cell.vertices])
             box.limit(span)
             if box.bound > self._incumbent.floor and not ranges.jumps:
                 self._at_edge(box, vertex, ranges)
 
-    def _at_edge(self, box: _Box, point: Coordinates, ranges: Ranges) -> End:
+    def _at_edge(self, box: _OpenBox, point: Coordinates, ranges: Ranges) -> End:
         """A bound on the error at a point of a box in which it is continuous."""
         least, most = box.size(Ranges(box.program, [(x, x) for x in point], box.bits, self._budget))
         if ranges.of(box.program.roots[0])[0] > 0 and box.cell.contains(point, closure=True):
             self._incumbent.record(box.output, least, point, reached=box.cell.contains(point))
         return most
 
-    def _wait(self, box: _Box) -> None:
+    def _wait(self, box: _OpenBox) -> None:
         if len(self._highest) > _MOST_BOXES:
             raise Undecided("Too many parts of the domain are too close to call.")
         serial = next(self._serial)
@@ -176,15 +182,15 @@ class BranchAndBound:
             heapq.heappush(self._widest, (box.depth, serial, box))
 
 
-def _shortened(program: Program, cell: Cell | Block) -> Cell | Block:
+def _shortened(program: Program, cell: Polyhedron | Block) -> Polyhedron | Block:
     sides = list(cell.box)
-    if isinstance(cell, Cell) and len(sides) > 1:
+    if isinstance(cell, Polyhedron) and len(sides) > 1:
         return cell
     periods = [symmetry.one_period(program, axis, side) for axis, side in enumerate(sides)]
     return cell if periods == sides else Block(periods)
 
 
-def _set_aside(box: _Box, ranges: Ranges) -> None:
+def _set_aside(box: _OpenBox, ranges: Ranges) -> None:
     """Terms that hardly vary in the box, such as saturated units, become part of its `rest`."""
     judged, error = box.program.roots
     if len(error.terms) < 8:

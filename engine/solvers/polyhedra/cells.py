@@ -39,7 +39,7 @@ class Block:
 
 
 @dataclass(frozen=True, slots=True)
-class Cell:
+class Polyhedron:
     """The closure is spanned by `corners` and, both ways, by `lines` (the double description).
 
     Wall i is bit i of a mask. Wall 0 is the open one at infinity, on which all directions lie.
@@ -106,16 +106,16 @@ class Cell:
         touching = [corner for corner, value in zip(self.corners, values, strict=True) if not value]
         return below, _inhabited(touching, self.open_walls), above
 
-    def split(self, plane: Vector, budget: Budget) -> list["Cell | None"]:
+    def split(self, plane: Vector, budget: Budget) -> list["Polyhedron | None"]:
         """The part where the plane's value is negative, and the rest."""
         opposite = tuple(-x for x in plane)
         return [self.clip(opposite, budget, is_open=True), self.clip(plane, budget)]
 
-    def halves(self, axis: int, at: fmpq, budget: Budget) -> list["Cell"]:
+    def halves(self, axis: int, at: fmpq, budget: Budget) -> list["Polyhedron"]:
         plane = _across(axis, at, len(self.corners[0][0]) - 1)
         return [half for half in self.split(plane, budget) if half]
 
-    def clip(self, plane: Vector, budget: Budget, *, is_open: bool = False) -> "Cell | None":
+    def clip(self, plane: Vector, budget: Budget, *, is_open: bool = False) -> "Polyhedron | None":
         bit = 1 << self.count
         longest = max(map(abs, (*plane, *self.corners[-1][0]))).bit_length()
         steps = (2 + len(plane) // 2) * effort(longest)
@@ -138,7 +138,7 @@ class Cell:
         open_walls = self.open_walls | bit if is_open else self.open_walls
         if not _inhabited(corners, open_walls):
             return None
-        return Cell(corners, lines, (plane, is_open, self.walls), self.count + 1, open_walls)
+        return Polyhedron(corners, lines, (plane, is_open, self.walls), self.count + 1, open_walls)
 
     def _edges(
         self, these: list[tuple[Vector, int]], those: list[tuple[Vector, int]], budget: Budget
@@ -155,11 +155,11 @@ class Cell:
                         yield this, that, shared
 
 
-def spanning(box: Box, budget: Budget, opened: tuple[bool, bool] = (False, False)) -> Cell:
+def spanning(box: Box, budget: Budget, opened: tuple[bool, bool] = (False, False)) -> Polyhedron:
     """A box as a cell. `opened` leaves out its lower or its upper faces."""
     size = len(box) + 1
     units = [tuple(int(i == j) for j in range(size)) for i in range(size)]
-    cell = Cell([(units[0], 0)], units[1:])
+    cell = Polyhedron([(units[0], 0)], units[1:])
     for axis, side in enumerate(box):
         for end, way, is_open in zip(side, (1, -1), opened, strict=True):
             if isinstance(end, fmpq):

@@ -10,7 +10,7 @@ from engine.solvers.intervals import symmetry
 from engine.solvers.intervals.intervals import ABOVE, Box, End
 from engine.solvers.polyhedra import cells, peaks
 from engine.solvers.polyhedra.branch_and_bound import BranchAndBound
-from engine.solvers.polyhedra.cells import Block, Cell
+from engine.solvers.polyhedra.cells import Block, Polyhedron
 from engine.solvers.polyhedra.incumbent import Incumbent
 from engine.solvers.polyhedra.piecewise import AFTER, BEFORE, PiecewisePolynomials
 from engine.solvers.polyhedra.restriction import Restriction
@@ -93,7 +93,7 @@ class Cover:
             cell = cells.spanning([(start[1], end[1])], self._budget, opened)
             yield from self._over_cell(roots, cell)
 
-    def _over_cell(self, roots: Sequence[Form], cell: Cell) -> Iterator[bool]:
+    def _over_cell(self, roots: Sequence[Form], cell: Polyhedron) -> Iterator[bool]:
         splitting = Splitting(Program(roots), len(self._domain), self._budget)
         for part in splitting.parts(cell):
             judged, *errors = map(splitting.polynomial, roots)
@@ -117,6 +117,8 @@ class Cover:
         values = [list(part.terms()) for part in parts if part is not None]
         return restriction.on(values, Algebra(self._inputs, self._budget))
 
-    def _bisect(self, roots: Sequence[Form], cell: Cell | Block, outputs: Sequence[int]) -> None:
+    def _bisect(
+        self, roots: Sequence[Form], cell: Polyhedron | Block, outputs: Sequence[int]
+    ) -> None:
         for output in outputs:
             self._boxes.add(roots[0], roots[1 + output], output, cell)

@@ -13,6 +13,8 @@ from engine.solvers.polyhedra.cells import Coordinates
 
 @dataclass
 class Incumbent:
+    """What is known so far of the worst error: bounds on it, its place, and a failing input."""
+
     tolerance: fmpq
     low: End = field(default_factory=fmpq)  # the error reaches or approaches this
     high: End = field(default_factory=fmpq)  # and passes this in no part that is closed

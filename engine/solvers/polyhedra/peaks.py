@@ -8,7 +8,7 @@ from engine.model import numbers
 from engine.model.budget import Budget, effort
 from engine.solvers.intervals.intervals import ABOVE, BELOW, End, ends, magnitude, simplest
 from engine.solvers.polyhedra import roots
-from engine.solvers.polyhedra.cells import Cell, Coordinates
+from engine.solvers.polyhedra.cells import Coordinates, Polyhedron
 from engine.solvers.polyhedra.incumbent import Incumbent
 from engine.solvers.polyhedra.piecewise import AFTER, BEFORE, Cut, inside
 
@@ -91,7 +91,7 @@ def _at_irrational_points(
 
 
 def on_cell(
-    incumbent: Incumbent, output: int, error: fmpq_mpoly, cell: Cell, budget: Budget
+    incumbent: Incumbent, output: int, error: fmpq_mpoly, cell: Polyhedron, budget: Budget
 ) -> bool:
     """False if this error is beyond the exact method, which takes degrees up to 2."""
     size = max(map(fmpq.height_bits, error.coeffs()), default=0)
@@ -115,7 +115,7 @@ def on_cell(
 
 
 def _between_ties(
-    error: fmpq_mpoly, points: list[Coordinates], cell: Cell, least: End
+    error: fmpq_mpoly, points: list[Coordinates], cell: Polyhedron, least: End
 ) -> Iterator[tuple[Coordinates, bool]]:
     """An extreme that is shared along a face may be reached between that face's open ends."""
     values = [error(*point) for point in points]
@@ -147,7 +147,7 @@ def _slope(error: fmpq_mpoly, direction: tuple[int, ...]) -> fmpq_mpoly:
 
 
 def _grows(
-    incumbent: Incumbent, output: int, error: fmpq_mpoly, cell: Cell, budget: Budget
+    incumbent: Incumbent, output: int, error: fmpq_mpoly, cell: Polyhedron, budget: Budget
 ) -> bool:
     """A polynomial that is not constant along a ray is unbounded on it."""
     start, directions = cell.point(), cell.directions
@@ -166,7 +166,9 @@ def _grows(
     return False
 
 
-def _stationary(error: fmpq_mpoly, cell: Cell, budget: Budget, steps: int) -> Iterator[Coordinates]:
+def _stationary(
+    error: fmpq_mpoly, cell: Polyhedron, budget: Budget, steps: int
+) -> Iterator[Coordinates]:
     """Where a quadratic levels out in the plane of each face.
 
     If it does so along a whole line, that line also meets a smaller face, which is enough.

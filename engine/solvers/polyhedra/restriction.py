@@ -9,6 +9,8 @@ from engine.model.numbers import ONE, ZERO
 
 
 class Restriction:
+    """Simplifies a program's roots on one cell after another."""
+
     def __init__(self, roots: Sequence[Form], solved: Collection[Atom]) -> None:
         """`solved` atoms are polynomials on each cell. Each form's sum of them is a part."""
         self._program = Program(roots, solved)

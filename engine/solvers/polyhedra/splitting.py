@@ -10,7 +10,7 @@ from engine.model import numbers
 from engine.model.budget import Budget, effort
 from engine.model.numbers import ONE, ZERO
 from engine.solvers.polyhedra import cells
-from engine.solvers.polyhedra.cells import Cell
+from engine.solvers.polyhedra.cells import Polyhedron
 
 Value = fmpq | fmpq_mpoly | None  # None where it is no polynomial
 _MOST_TERMS = 2_000
@@ -29,12 +29,12 @@ class Splitting:
         self._effort = effort(max(form.bits() for form in program.forms))
         self.values: dict[Atom, Value] = {}
 
-    def parts(self, cell: Cell) -> Iterator[Cell]:
+    def parts(self, cell: Polyhedron) -> Iterator[Polyhedron]:
         """Each judged part in turn, with `values` holding every atom's value on it."""
         atoms, judged = self._program.atoms, self._program.roots[0]
         ready = max((atoms.index(atom) + 1 for atom in judged.terms), default=0)
         # Depth first, so the values of earlier atoms stay right for all that is still stacked.
-        stack: list[tuple[int, Iterator[tuple[Cell, Value]]]] = [(0, iter([(cell, None)]))]
+        stack: list[tuple[int, Iterator[tuple[Polyhedron, Value]]]] = [(0, iter([(cell, None)]))]
         while stack:
             index, options = stack[-1]
             if (option := next(options, None)) is None:
@@ -64,7 +64,7 @@ class Splitting:
         value = self.value(form)
         return self._context.constant(value) if isinstance(value, fmpq) else value
 
-    def _options(self, atom: Atom, cell: Cell) -> Iterator[tuple[Cell, Value]]:
+    def _options(self, atom: Atom, cell: Polyhedron) -> Iterator[tuple[Polyhedron, Value]]:
         self._budget.spend(3)
         if atom.primitive not in ("step", "relu", "fraction"):
             yield cell, self._plain(atom)
@@ -111,7 +111,7 @@ class Splitting:
         self._budget.spend(3 * len(coefficients) * self._effort)
         return tuple(numbers.whole(coefficients)[0])
 
-    def _teeth(self, z: fmpq_mpoly, cell: Cell) -> Iterator[tuple[Cell, Value]]:
+    def _teeth(self, z: fmpq_mpoly, cell: Polyhedron) -> Iterator[tuple[Polyhedron, Value]]:
         slopes = self._plane(z)[1:]
         if any(sum(a * b for a, b in zip(slopes, way, strict=True)) for way in cell.directions):
             yield cell, None

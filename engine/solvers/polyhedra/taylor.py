@@ -32,7 +32,7 @@ _UNIT = arb(0, 1)
 _POSITIVE_UNIT = arb(0.5, 0.5)
 
 
-class Layout(NamedTuple):
+class Packing(NamedTuple):
     """Several variables packed into one series: variable i is t ** powers[i].
 
     Monomials up to the order land on distinct powers of t, and all higher ones fall off the end.
@@ -44,7 +44,7 @@ class Layout(NamedTuple):
 
 
 @cache
-def _layout(variables: int) -> Layout:
+def _layout(variables: int) -> Packing:
     order = _ORDERS.get(variables, 1)
     offsets = [(order + 1) ** (i - 1) if i and order > 1 else i for i in range(variables)]
     base = order * offsets[-1] + 1
@@ -56,7 +56,7 @@ def _layout(variables: int) -> Layout:
         ]
         for degree in range(1, order + 1)
     ]
-    return Layout(powers, base * (order + 1), monomials)
+    return Packing(powers, base * (order + 1), monomials)
 
 
 def applies(program: Program, box: Box) -> bool:

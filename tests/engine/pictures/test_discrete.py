@@ -3,10 +3,10 @@ from random import Random
 import pytest
 from flint import fmpq
 
-from engine import answers, catalogue, load_problem, parse_problem, pictures, verify
+from engine import answers, catalogue, load_problem, pictures, verify
 from engine.pictures import labels
 from tests.engine.kinds.test_points import LINE, labelled
-from tests.engine.pictures.reading import CASES, nodes, words
+from tests.engine.pictures.reading import CASES, words
 from tests.engine.solvers.discrete import oracle
 
 
@@ -87,20 +87,3 @@ def test_a_target_is_drawn_without_a_network(name):
 )
 def test_a_number_is_exact_when_short_and_never_passes_for_a_whole_one(value, label):
     assert labels.number(value) == label
-
-
-@pytest.mark.parametrize(
-    "names", [["flash", "thunder", "pressure"], ["temperature", "x", "humidity", "wind_speed"]]
-)
-def test_long_names_in_a_table_keep_apart(names):
-    source = (
-        f'title = "T"\nkind = "truth-table"\ninputs = {names}\n[target]\nwarning = "{names[0]}"'
-    )
-    picture = verify(parse_problem(source), f"warning = {names[0]} >= 1").picture()
-    edges = [
-        float(node.get("x")) + side * 0.34 * len(node.text) * float(node.get("font-size"))
-        for node in nodes(picture, "text[@y='36']")
-        for side in (-1, 1)
-    ]
-    assert len(edges) == 2 * (len(names) + 2)
-    assert all(left - right >= 4 for right, left in zip(edges[1:-1:2], edges[2::2], strict=True))

@@ -37,8 +37,17 @@ def test_no_lettering_is_under_twelve_pixels(asked, answer):
         assert min(size for _, size in lettering(picture)) >= 12
 
 
-def test_long_names_stand_upright_whole_and_apart():
-    table = preview(WEATHER, "out = wind >= 1").behaviour
-    turned = {t.text: t.get("transform") for t, _ in lettering(table) if t.text in WEATHER.inputs}
-    places = [float(turned[name].split("(")[1].split()[0]) for name in WEATHER.inputs[:3]]
-    assert all(right - left >= 18 for left, right in pairwise(places))
+@pytest.mark.parametrize(
+    "names", [["flash", "rain"], ["flash", "thunder", "pressure"], list(WEATHER.inputs)]
+)
+def test_the_names_over_a_table_are_whole_and_apart(names):
+    asked = problem(inputs=names, target=f'warning = "{names[0]}"')
+    edges = []
+    for node, _ in lettering(preview(asked, f"warning = {names[0]} >= 1").behaviour):
+        if node.text in (*names, "warning"):
+            turned = node.get("transform")
+            x = float(turned.split("(")[1].split()[0]) - 4.5 if turned else float(node.get("x"))
+            half = 7 if turned else 0.34 * 13 * len(node.text)
+            edges.append((x - half, x + half))
+    assert len(edges) == len(names) + 2
+    assert all(left - right >= 4 for (_, right), (left, _) in pairwise(edges))
