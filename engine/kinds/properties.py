@@ -37,7 +37,9 @@ def check(problem: Problem, network: Network, budget: Budget) -> Finding:
             shortfall = Shortfall(problem, network, budget)
             search = Search(shortfall, shortfall.sides, budget)
             point = search.decide(shortfall.replay_fails)
-            return found(problem, point and shortfall.simplest(point, shortfall.replay_fails))
+            return found(
+                problem, shortfall.simplest(point, shortfall.replay_fails) if point else None
+            )
     witnesses = (counterexample(p, network, budget) for p in bounding.leftovers(problem, search))
     return found(problem, next(filter(None, witnesses), None))
 

@@ -5,13 +5,13 @@ import sys
 import time
 
 
-def timed(work, runs=2000, seconds=1.0):
+def timed(work, runs=2000, seconds=1.0, clock=time.perf_counter):
     """The best time in milliseconds, and the result. Every side gets the same seconds to try in."""
     times = []
     while len(times) < runs and sum(times) < seconds:
-        start = time.perf_counter()
+        start = clock()
         result = work()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return 1000 * min(times), result
 
 

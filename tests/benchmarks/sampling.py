@@ -28,6 +28,23 @@ def failures(problem, network):
 
 
 def _layers(network):
+    """Each signal's name, and for each layer the rows that it reads and writes, and how."""
+    return _of_stack(network) if network.stack else _of_units(network)
+
+
+def _of_stack(network):
+    names, layers = list(network.inputs), []
+    for layer, added in zip(network.stack, network.names, strict=True):
+        end, (weights, biases) = len(names), layer.floats
+        places = slice(end - layer.reads, end), slice(end, end + layer.size)
+        given = () if layer.parameters is None else tuple(layer.parameters[0])
+        activation = floats.activation(layer.activation, given)
+        layers.append((*places, weights.value, biases.value[:, None], activation))
+        names += added
+    return names, layers
+
+
+def _of_units(network):
     depths, groups = network.layers(), {}
     for unit in sorted(network.units, key=lambda unit: depths[unit.name]):
         groups.setdefault((depths[unit.name], unit.activation), []).append(unit)

@@ -12,6 +12,7 @@ from engine import answers
 from engine.language import equations
 
 CASES = Path(__file__).parent / "cases"
+FITTED = Path(__file__).parent / "fitted"  # trained networks, each near its tolerance
 
 
 def problem(extra="", kind="truth-table", inputs='["x", "y"]', target='out = "xor(x, y)"', seed=0):

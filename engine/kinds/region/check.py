@@ -61,7 +61,7 @@ def _by_size(problem: Problem, network: Network, budget: Budget) -> Outcome:
 
             search = Search(goal, goal.sides, budget)
             point = search.decide(fails)
-            return Outcome(point and goal.simplest(point, fails))
+            return Outcome(goal.simplest(point, fails) if point else None)
     for part in bounding.leftovers(problem, search):
         outcome = _decide(*classes.numbered(part, network), budget)
         if part.domain == problem.domain:

@@ -59,7 +59,7 @@ class Error(bounding.Bounded):
 
     def quantity(self, inputs: dict[str, Array], outputs: Array) -> Array:
         if self.problem.cutoff is not None:
-            outputs = 1.0 * (outputs >= floats.number(self.problem.cutoff))
+            outputs = (outputs >= floats.number(self.problem.cutoff)).astype(float)
         targets = np.array([floats.evaluate(tree, inputs) for tree in self.problem.target.values()])
         sizes = np.abs(outputs - targets.T).max(axis=1)
         return np.where(np.isfinite(sizes), sizes, -np.inf)

@@ -202,4 +202,4 @@ def _chosen(which: np.ndarray, then: Zonotope, otherwise: Zonotope) -> Zonotope:
     shape = np.broadcast_shapes(which.shape, then.own.shape, otherwise.own.shape)
     terms = np.zeros((2, max(len(then.terms), len(otherwise.terms)), *shape))
     terms[0, : len(then.terms)], terms[1, : len(otherwise.terms)] = then.terms, otherwise.terms
-    return Zonotope(np.where(which, *terms), np.where(which, then.own, otherwise.own))
+    return Zonotope(np.where(which, terms[0], terms[1]), np.where(which, then.own, otherwise.own))

@@ -99,8 +99,8 @@ def combine(parts: Sequence[tuple[float | Array, Zonotope]], bias: float | Array
     own, size = np.zeros(shape), np.abs(terms[0])
     for weight, part in parts:
         terms[: len(part.terms)] += weight * part.terms
-        own += abs(weight) * part.own
-        size += (abs(weight) + TINY) * part.size  # a weight may have underflowed
+        own += np.abs(weight) * part.own
+        size += (np.abs(weight) + TINY) * part.size  # a weight may have underflowed
     return Zonotope(terms, own + loss(size, len(parts)))
 
 
