@@ -24,6 +24,7 @@ FEATURES = [
         "grader.grades",
         "grader.gradebook",
         "grader.review",
+        "grader.marking",
         "grader.regrades",
         "grader.exports",
         "grader.setup",

@@ -38,6 +38,7 @@ def _nothing(*_: Any) -> list[Any]:
 @dataclass(frozen=True)
 class Activity:
     name: str  # of its subfolder in a course folder, if it has one
+    heading: str = ""  # above what it lists
     # Its columns in the gradebook: for one member, or with None for all students.
     marks: Callable[[Course, Membership | None], list[Marks]] = _nothing
     read: Callable[[Folder], Any] = _nothing

@@ -33,6 +33,7 @@ class Marks:
     extensions: Mapping[int, Allowance] = field(default_factory=dict)
     tries: Mapping[int, Sequence[Try]] = field(default_factory=dict)  # earliest first
     unmarked: Collection[int] = ()  # whose work waits for a person
+    within: int | None = None  # the id of the assignment that it is a part of
     shown_once_closed: bool = False  # though released, hidden while one's own time runs
 
     def terms(self, member: Membership) -> Terms:

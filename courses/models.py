@@ -8,4 +8,5 @@ import courses.federation.models
 import courses.lectures.models
 import courses.polls.models
 import courses.questions.models
-import courses.quizzes.models  # noqa: F401
+import courses.quizzes.models
+import courses.writing.models  # noqa: F401

@@ -4,10 +4,12 @@ from courses.activity import Activity
 from courses.polls.activity import POLLS
 from courses.quizzes.activity import QUIZZES
 from grader.assignments.activity import HOMEWORK
+from grader.written.activity import WRITTEN
 
 # In the order of the gradebook's columns, and of loading.
 ACTIVITIES: tuple[Activity, ...] = (
     HOMEWORK,
+    WRITTEN,
     QUIZZES,
     POLLS,
 )

@@ -8,4 +8,5 @@ import grader.regrades.models
 import grader.review.models
 import grader.setup.models
 import grader.submissions.models
-import grader.workbench.models  # noqa: F401
+import grader.workbench.models
+import grader.written.models  # noqa: F401

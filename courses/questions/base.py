@@ -62,6 +62,7 @@ class Question(Spec):
 
     template: ClassVar[str]
     key_fields: ClassVar[tuple[str, ...]]
+    marked_by_staff: ClassVar[bool] = False
 
     @abstractmethod
     def read(self, sent: Mapping[str, Any]) -> Answer:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from pydantic import ConfigDict, ValidationError, model_validator
 
@@ -17,6 +17,7 @@ from courses.questions.numeric import Number, Table
 from courses.questions.slots import Blanks, Matching
 from courses.questions.text import ShortText
 from courses.questions.trace import Trace
+from courses.questions.written import Written
 
 TYPES: dict[str, type[Question]] = {
     "one-choice": OneChoice,
@@ -29,6 +30,7 @@ TYPES: dict[str, type[Question]] = {
     "matching": Matching,
     "blanks": Blanks,
     "network": NetworkQuestion,
+    "written": Written,
 }
 
 
@@ -40,9 +42,11 @@ def parse(table: Mapping[str, Any]) -> Question:
     return TYPES[name].model_validate({**table, "type": name})
 
 
-def checked(table: Mapping[str, Any]) -> Question:
+def checked(table: Mapping[str, Any], *, may_be_written: bool = False) -> Question:
     """A question from an author, with every check that it will work. Raises ValueError."""
     question = parse(table)
+    if question.marked_by_staff and not may_be_written:
+        raise ValueError("type: a written question belongs in a quiz or under written/")
     question.check()
     for key, text in question.drawn(0).prose().items():
         for fault in prose.faults(text):
@@ -69,6 +73,7 @@ class Holder(Spec):
     """A table in a file that has a question's keys beside its own."""
 
     model_config = ConfigDict(extra="allow")
+    may_be_written: ClassVar[bool] = False
 
     @property
     def question(self) -> Question:
@@ -76,5 +81,5 @@ class Holder(Spec):
 
     @model_validator(mode="after")
     def _valid_question(self) -> Self:
-        checked(self.model_extra or {})
+        checked(self.model_extra or {}, may_be_written=self.may_be_written)
         return self

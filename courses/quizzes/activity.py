@@ -25,6 +25,7 @@ def _categories(course: Course) -> Iterator[tuple[str, str]]:
 
 QUIZZES = Activity(
     "quizzes",
+    heading="Quizzes",
     marks=marks.marks,
     read=loading.read,
     store=loading.store,

@@ -62,7 +62,7 @@ def analyse(quiz: Quiz) -> list[ItemStatistics]:
     for item in items:
         asked = [f for f in firsts.values() if pools.asked([item], f.drawn)]
         asked = [first for first in asked if not first.is_unmarked([item])]
-        own = [first.scores.get(item.pk) or 0.0 for first in asked]
+        own = [float(first.scores.get(item.pk) or 0) for first in asked]
         # Against the rest of the quiz: an item always correlates with a total that includes it.
         rest = [float(totals[f.id] - item.earned(f.scores.get(item.pk))) for f in asked]
         varies = len(own) >= FEWEST and len(set(own)) > 1 and len(set(rest)) > 1

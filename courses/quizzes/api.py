@@ -14,9 +14,10 @@ from courses.enrolment import Role
 from courses.forms import patched
 from courses.questions import key_page
 from courses.questions.serializers import GivenAnswerSerializer
-from courses.quizzes import analysis, attempts, listing, marks, policy, serializers, sitting
+from courses.quizzes import analysis, attempts, listing, marks, papers, policy, serializers, sitting
 from courses.quizzes.models import Attempt, Item, Quiz
 from courses.quizzes.serializers import QuizAttemptSerializer, QuizSerializer, WeightSerializer
+from courses.writing.serializers import ScanSerializer
 
 
 class QuizView(CourseView):
@@ -33,7 +34,7 @@ class QuizView(CourseView):
         return Response(QuizSerializer(quiz, context={"member": self.member}).data)
 
     def paper(self, attempt: Attempt) -> Response:
-        return Response(serializers.attempt(attempts.paper(self.member, attempt)))
+        return Response(serializers.attempt(papers.paper(self.member, attempt)))
 
 
 class QuizList(QuizView):
@@ -155,6 +156,33 @@ class SavedAnswer(QuizView):
         sent = validated(serializers.QuizAnswerSerializer, request.data)
         attempts.clear(member=self.member, attempt=attempt, slug=question, sent=sent)
         return Response(status=204)
+
+
+class FilesView(QuizView):
+    def files(self, attempt: Attempt) -> Response:
+        found = attempts.files(attempt, self.kwargs["question"])
+        return Response(ScanSerializer(found, many=True, context=self.kwargs).data)
+
+
+class Files(FilesView):
+    @extend_schema(responses=ScanSerializer(many=True))
+    def get(self, request: Request, **route: str) -> Response:
+        return self.files(self.attempt())
+
+    @extend_schema(request=serializers.QuizFilesSerializer, responses=ScanSerializer(many=True))
+    def post(self, request: Request, question: str, **route: str) -> Response:
+        """Add photographs or PDFs to a written answer."""
+        attempt, sent = self.attempt(), validated(serializers.QuizFilesSerializer, request.data)
+        attempts.change_files(member=self.member, attempt=attempt, slug=question, add=sent["files"])
+        return self.files(attempt)
+
+
+class File(FilesView):
+    @extend_schema(responses={200: ScanSerializer(many=True)})
+    def delete(self, request: Request, question: str, scan: int, **route: str) -> Response:
+        attempt = self.attempt()
+        attempts.change_files(member=self.member, attempt=attempt, slug=question, remove=scan)
+        return self.files(attempt)
 
 
 class Items(QuizView):

@@ -1,48 +1,27 @@
 """Taking a quiz: starting an attempt, saving answers as they are given, and handing in."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from decimal import Decimal
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
+from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.db.models import Q
 from django.shortcuts import get_object_or_404
-from django.utils import timezone
 from django.utils.crypto import constant_time_compare
 
 from courses import arrival, rates
 from courses.enrolment import Membership
 from courses.errors import Conflict, Refused
 from courses.questions.base import Answer
-from courses.questions.display import Sheet
 from courses.questions.models import columns
-from courses.quizzes import listing, pools
+from courses.quizzes import listing, pools, writing
 from courses.quizzes.models import Attempt, Item, Quiz
 from courses.schedule.terms import Terms
+from courses.writing import scans
+from courses.writing.models import Scan
 
 GUESSES = 20  # at an access code, in ten minutes
-
-
-@dataclass(frozen=True)
-class Part:
-    item: Item
-    sheet: Sheet
-    earned: Decimal | None  # None also while it waits for a marker
-
-
-@dataclass(frozen=True)
-class Paper:
-    """An attempt, holding only what one viewer may know of it."""
-
-    attempt: Attempt
-    over: bool
-    parts: list[Part]
-    earned: Decimal | None
-    possible: Decimal
-    answered: int
-    withheld: bool  # an exam's questions, between the end of the attempt and its scores
 
 
 def find(viewer: Membership, quiz: Quiz, attempt_id: int) -> Attempt:
@@ -90,7 +69,7 @@ def start(*, member: Membership, quiz: Quiz, code: str = "") -> Attempt:
             raise Refused(reason)
         _require_code(member, quiz, code)
         for attempt in earlier:
-            _seal(attempt)
+            seal(attempt)
         seed = member.seed(f"quiz:{quiz.slug}:{len(earlier) + 1}")
         drawn = pools.draw(quiz, items, seed)
         # Its clock starts now and not on arrival, so that a wait in line costs nothing.
@@ -110,7 +89,7 @@ def _require_code(member: Membership, quiz: Quiz, code: str) -> None:
         raise Refused(fault, field="code")
 
 
-def _seal(attempt: Attempt) -> None:
+def seal(attempt: Attempt) -> None:
     """Once its student has seen its result or moved on, no later time may reopen an attempt."""
     if not (attempt.handed_in_at or attempt.closed_at):
         attempt.closed_at = attempt.ends_at
@@ -144,6 +123,8 @@ def _require_unchanged(
     """A page names the answer that it replaces, as `over`, lest it undo another device's work."""
     if "over" in sent:
         stored = attempt.responses.filter(item=item).values_list("answer", flat=True).first()
+        if stored == {"text": ""}:  # a written answer that has only files
+            stored = None
         if stored not in (sent["over"], new):
             raise Conflict("This answer has been changed on another device.", field="over")
 
@@ -157,9 +138,11 @@ def save(*, member: Membership, attempt: Attempt, slug: str, sent: Mapping[str, 
             _require_unchanged(attempt, item, sent, given.answer)
             same = Item.objects.filter(pk=item.pk, revision=item.revision)
             if same.select_for_update(no_key=True).exists():
-                attempt.responses.update_or_create(
-                    item=item, defaults=columns(given, item.revision)
-                )
+                if item.task_id:
+                    writing.put(attempt, item, text=given.answer["text"])
+                else:
+                    saved = columns(given, item.revision)
+                    attempt.responses.update_or_create(item=item, defaults=saved)
                 return given.answer
 
 
@@ -168,7 +151,32 @@ def clear(*, member: Membership, attempt: Attempt, slug: str, sent: Mapping[str,
         _require_open(member, attempt)
         item = _item(attempt, slug)
         _require_unchanged(attempt, item, sent, None)
-        attempt.responses.filter(item=item).delete()
+        if item.task_id:
+            writing.put(attempt, item, text="")
+        else:
+            attempt.responses.filter(item=item).delete()
+
+
+def files(attempt: Attempt, slug: str) -> list[Scan]:
+    written = writing.of(attempt, _item(attempt, slug))
+    return written.pages if written else []
+
+
+def change_files(
+    *,
+    member: Membership,
+    attempt: Attempt,
+    slug: str,
+    add: Sequence["UploadedFile[Any]"] = (),
+    remove: int = 0,
+) -> None:
+    if (task := (item := _item(attempt, slug)).task) is None:
+        raise Refused("Only a written question takes files.", field="files")
+    new = scans.read(task, member, add)
+    with transaction.atomic():
+        _require_open(member, attempt)
+        kept = [scan for scan in files(attempt, slug) if scan.pk != remove]
+        writing.put(attempt, item, pages=scans.store(new, kept))
 
 
 def hand_in(*, member: Membership, attempt: Attempt) -> None:
@@ -179,36 +187,3 @@ def hand_in(*, member: Membership, attempt: Attempt) -> None:
             current.handed_in_at = arrival.now()
             current.save(update_fields=["handed_in_at"])
         attempt.handed_in_at = current.handed_in_at
-
-
-def paper(viewer: Membership, attempt: Attempt) -> Paper:
-    quiz, terms, over = attempt.quiz, attempt.terms, attempt.is_over
-    if not (viewer.is_staff or terms.has_opened(timezone.now())):
-        raise PermissionDenied("This quiz has not opened yet.")
-    scored = over and (viewer.is_staff or quiz.shows_scores(terms))
-    key = over and (viewer.is_staff or quiz.shows_key(terms))
-    if scored and attempt.member_id == viewer.pk:
-        _seal(attempt)
-    locked = over or attempt.member_id != viewer.pk
-    items = pools.in_order(attempt)
-    responses = {each.item_id: each for each in attempt.responses.all()}
-    withheld = quiz.is_exam and over and not scored
-    parts = []
-    for item in () if withheld else items:
-        question, given = item.posed(attempt.seed), responses.get(item.pk)
-        if quiz.shuffle:
-            question = question.shuffled(attempt.seed)
-        sheet = Sheet.of(question, given, scored=scored, key=key, locked=locked)
-        unmarked = given is not None and given.score is None and not item.full_marks
-        earned = item.earned(given.score if given else None) if scored and not unmarked else None
-        parts.append(Part(item, sheet, earned))
-    known = [part.earned for part in parts if part.earned is not None]
-    return Paper(
-        attempt,
-        over,
-        parts,
-        earned=sum(known, Decimal(0)) if scored and len(known) == len(parts) else None,
-        possible=sum((item.points for item in items), Decimal(0)),
-        answered=sum(item.pk in responses for item in items),
-        withheld=withheld,
-    )

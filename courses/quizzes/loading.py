@@ -11,12 +11,15 @@ from courses.errors import Refused
 from courses.questions import keys
 from courses.questions.base import Prose
 from courses.questions.types import Holder
+from courses.questions.written import Written
 from courses.quizzes import sections
 from courses.quizzes.models import Item, Quiz
 from courses.schedule.extensions import MAX_MINUTES
 from courses.schedule.keys import DatesSpec, ScheduleSpec
 from courses.schedule.models import Shift
 from courses.schedule.terms import DATES
+from courses.writing import tasks
+from courses.writing.models import Task
 from engine.language.text import counted
 
 
@@ -25,9 +28,11 @@ class ItemSpec(Holder):
     points: Points = Decimal(1)
     pool: Slug | None = None
 
+    may_be_written = True
+
     @model_validator(mode="after")
     def _has_key(self) -> Self:
-        if not self.question.drawn(0).has_key:
+        if not (self.question.marked_by_staff or self.question.drawn(0).has_key):
             raise ValueError("a quiz question needs a right answer")
         return self
 
@@ -124,6 +129,12 @@ def _store_items(quiz: Quiz, specs: list[ItemSpec], file: str) -> list[str]:
         item = stored.pop(spec.id, None) or Item(quiz=quiz, slug=spec.id)
         label = f"{file}: {spec.id}"
         notes += keys.define(item, spec.question, label)
+        if isinstance(question := spec.question, Written):
+            task, title = item.task or Task(course=quiz.course), f"{quiz.title}: {spec.id}"
+            notes += tasks.store(task, question, title=title, points=spec.points, label=label)
+            item.task = task
+        else:
+            item.task = None
         values = {"position": position, "points": spec.points, "pool": spec.pool or ""}
         notes += item.reload(label, values | {"retired": False})
     for item in stored.values():
@@ -149,4 +160,5 @@ def copy(source: Course, target: Course, shift: Shift) -> None:
         quiz.move(shift)
         for item in items:
             item.pk, item.quiz, item.full_marks = None, quiz, False
+            item.task = item.task and tasks.copy(item.task, target)
         Item.objects.bulk_create(items)

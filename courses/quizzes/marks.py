@@ -15,6 +15,8 @@ from courses.marks import Marks, Try
 from courses.quizzes import pools
 from courses.quizzes.models import Attempt, Item, Quiz, QuizExtension, Response
 from courses.schedule.models import Counts
+from courses.writing.models import Writing
+from courses.writing.scores import shares
 
 Extensions = dict[int, dict[int, QuizExtension]]  # by quiz and member
 
@@ -23,7 +25,7 @@ class Finished(NamedTuple):
     """An attempt that is over."""
 
     id: int
-    scores: Mapping[int, float | None]  # by item id; None waits for a marker
+    scores: Mapping[int, Decimal | float | None]  # by item id; None waits for a marker
     drawn: Sequence[int]
     saved_at: datetime  # its last answer, by which it is early or late
 
@@ -70,10 +72,14 @@ def finished(
     rows = list(attempts.values_list("pk", "quiz", "member", "drawn", "started_at", "handed_in_at"))
     if not rows:
         return found
-    scores: dict[int, dict[int, float | None]] = defaultdict(dict)
+    scores: dict[int, dict[int, Decimal | float | None]] = defaultdict(dict)
     responses = Response.objects.filter(attempt__in=attempts)
     for attempt_id, item_id, score in responses.values_list("attempt", "item", "score"):
         scores[attempt_id][item_id] = score
+    if any(None in each.values() for each in scores.values()):
+        written = Writing.objects.filter(response__attempt__in=attempts)
+        for attempt_id, item_id, share in shares(written, "response__attempt", "response__item"):
+            scores[attempt_id][item_id] = share
     saved = {}
     if can_be_late := [quiz.pk for quiz in quizzes if quiz.late_percent_per_day]:
         latest = responses.filter(attempt__quiz__in=can_be_late).values_list("attempt")
@@ -93,7 +99,9 @@ def finished(
 def marks(course: Course, member: Membership | None = None) -> list[Marks]:
     students = course.members.students()
     taken = Exists(Attempt.objects.filter(quiz=OuterRef("pk"), member__in=students))
-    current = Item.objects.filter(retired=False).only("quiz", "points", "full_marks", "pool")
+    current = Item.objects.filter(retired=False).only(
+        "quiz", "points", "full_marks", "pool", "task"
+    )
     now = timezone.now()
     begun = Q(opens_at=None) | Q(opens_at__lte=now)
     kept = course.quizzes.filter(Q(taken) | (begun & Q(retired=False)))
@@ -113,7 +121,8 @@ def _column(
         for member, own in attempts.items()
     }
     counting = slice(-1 if quiz.counts == Counts.LATEST else 0, None)
-    at_once = quiz.scores == Quiz.Scores.AT_ONCE
+    # A marker's points wait for the release, and a total would give them away.
+    at_once = quiz.scores == Quiz.Scores.AT_ONCE and not any(item.task_id for item in items)
     return Marks(
         key=f"quiz:{quiz.slug}",
         title=quiz.title,

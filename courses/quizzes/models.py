@@ -17,6 +17,7 @@ from courses.questions.models import Asked, Given
 from courses.quizzes import sections
 from courses.schedule.models import Allowance, Scheduled, Shift, extended
 from courses.schedule.terms import Terms
+from courses.writing.models import Task
 
 
 class Quiz(Scheduled):
@@ -104,6 +105,7 @@ class Item(Asked):
     points = models.DecimalField(max_digits=7, decimal_places=2, default=Decimal(1))
     full_marks = models.BooleanField(default=False)  # for everyone: the question was at fault
     pool = models.CharField(max_length=80, blank=True)  # empty where everyone is asked it
+    task = models.OneToOneField(Task, models.SET_NULL, null=True)  # if staff mark it
 
     class Meta:
         ordering = ("position", "id")
@@ -118,7 +120,7 @@ class Item(Asked):
     def answers(self) -> list[models.QuerySet[Any]]:
         return [self.responses.select_related("attempt")]
 
-    def earned(self, score: float | None) -> Decimal:
+    def earned(self, score: Decimal | float | None) -> Decimal:
         share = Decimal(1 if self.full_marks else score or 0)
         return (self.points * share).quantize(Decimal("0.01"))
 

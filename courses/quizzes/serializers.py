@@ -10,11 +10,12 @@ from courses.enrolment import Membership
 from courses.questions import serializers as questions
 from courses.questions.corrections import key_of
 from courses.quizzes.analysis import ItemStatistics
-from courses.quizzes.attempts import Paper, Part
 from courses.quizzes.models import Quiz
+from courses.quizzes.papers import Paper, Part
 from courses.schedule.extensions import MAX_MINUTES
 from courses.schedule.models import Counts
 from courses.times import LocalTime
+from courses.writing.serializers import ScanSerializer, WrittenMarkSerializer
 
 
 class QuizDatesSerializer(serializers.Serializer[Any]):
@@ -121,6 +122,12 @@ class QuizPartSerializer(questions.QuestionSerializer):
     answer = questions.GivenAnswerSerializer(allow_null=True)
     earned = serializers.DecimalField(7, 2, allow_null=True)
     result = questions.JudgementSerializer(allow_null=True)
+    files = ScanSerializer(many=True, required=False, help_text="Of a written answer.")
+    mark = WrittenMarkSerializer(allow_null=True, required=False)
+
+
+class QuizFilesSerializer(serializers.Serializer[Any]):
+    files = serializers.ListField(child=serializers.FileField(), min_length=1)
 
 
 class QuizAttemptSerializer(QuizAttemptSummarySerializer):
@@ -163,7 +170,7 @@ def attempt(paper: Paper) -> dict[str, Any]:
         "earned": paper.earned,
         "possible": paper.possible,
         "ends_at": paper.attempt.ends_at,
-        "questions": [_part(part) for part in paper.parts],
+        "questions": [_part(part) | _written(part, paper) for part in paper.parts],
     }
 
 
@@ -177,6 +184,16 @@ def _part(part: Part) -> dict[str, Any]:
         "answer": sheet.answer,
         "earned": part.earned,
         "result": None if part.earned is None else result,
+    }
+
+
+def _written(part: Part, paper: Paper) -> dict[str, Any]:
+    if part.writing is None:
+        return {}
+    context = {"course": paper.attempt.quiz.course.slug}
+    return {
+        "files": ScanSerializer(part.writing.pages, many=True, context=context).data,
+        "mark": part.mark and WrittenMarkSerializer(part.mark).data,
     }
 
 

@@ -6,6 +6,7 @@ from courses.quizzes import staff_views, views
 QUIZZES = "courses/<slug:course>/quizzes"
 QUIZ = f"{QUIZZES}/<slug:quiz>"
 ATTEMPT = f"{QUIZ}/attempts/<int:attempt>"
+ANSWER = f"{ATTEMPT}/answers/<slug:question>"
 ITEM = f"{QUIZ}/questions/<slug:question>"
 
 pages = [
@@ -28,9 +29,9 @@ api = [
     path(f"{QUIZ}/sitting/", endpoints.Sitting.as_view(), name="quiz-sitting"),
     path(f"{ATTEMPT}/clock/", endpoints.Clock.as_view(), name="quiz-clock"),
     path(f"{ATTEMPT}/hand-in/", endpoints.HandIn.as_view(), name="quiz-hand-in"),
-    path(
-        f"{ATTEMPT}/answers/<slug:question>/", endpoints.SavedAnswer.as_view(), name="quiz-answer"
-    ),
+    path(f"{ANSWER}/", endpoints.SavedAnswer.as_view(), name="quiz-answer"),
+    path(f"{ANSWER}/files/", endpoints.Files.as_view(), name="quiz-files"),
+    path(f"{ANSWER}/files/<int:scan>/", endpoints.File.as_view(), name="quiz-file"),
     path(f"{QUIZ}/questions/", endpoints.Items.as_view(), name="quiz-items"),
     path(f"{ITEM}/", endpoints.ItemWeight.as_view(), name="quiz-item"),
     path(f"{ITEM}/key/", endpoints.ItemKey.as_view(), name="quiz-item-key"),

@@ -10,7 +10,7 @@ from django.utils import timezone
 from courses import access
 from courses.enrolment import Membership, Role
 from courses.forms import refusals, show
-from courses.quizzes import attempts, listing, marks, pools
+from courses.quizzes import attempts, listing, marks, papers, pools
 from courses.quizzes.forms import StartForm
 from courses.quizzes.models import Quiz
 
@@ -35,7 +35,8 @@ def quiz(request: HttpRequest, member: Membership, quiz: str) -> HttpResponse:
     items, terms = list(found.items.filter(retired=False)), found.terms(member)
     own = attempts.own(member, found, terms)
     totals = {}
-    if member.is_staff or found.shows_scores(terms):
+    shown = found.shows_key if any(item.task_id for item in items) else found.shows_scores
+    if member.is_staff or shown(terms):
         finished = marks.finished([found], Q(member=member))[found.pk][member.pk]
         totals = {each.id: each.total(items) for each in finished if not each.is_unmarked(items)}
     context = {
@@ -62,7 +63,7 @@ def attempt(request: HttpRequest, member: Membership, quiz: str, attempt: int) -
         return redirect(request.path)
     context = {
         "quiz": found.quiz,
-        "paper": attempts.paper(member, found),
+        "paper": papers.paper(member, found),
         "own": found.member_id == member.pk,
         "ends_at": found.ends_at,
     }

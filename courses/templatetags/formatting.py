@@ -2,18 +2,21 @@
 
 import json
 import re
+from decimal import Decimal
 
 from django import template
 from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 
 from courses import wording
-from courses.authoring import prose
+from courses.authoring import markup, prose
 from engine.pictures import Picture
 
 register = template.Library()
 register.filter("markdown", prose.render)
 register.filter("inline_markdown", prose.inline)
+register.filter("student_markdown", markup.render)  # which embeds nothing of the course's
+register.filter("student_inline", markup.inline)
 register.filter("when", wording.when)
 register.filter("points", wording.points)
 
@@ -28,6 +31,11 @@ def svg(picture: Picture | None) -> SafeString:
 def code_spans(message: str) -> SafeString:
     """A message of the engine's, which quotes answers: only its backticks mean anything."""
     return mark_safe(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(message)))
+
+
+@register.filter
+def signed(value: Decimal) -> str:
+    return ("−" if value < 0 else "+") + wording.points(abs(value))
 
 
 @register.filter

@@ -64,10 +64,10 @@ class Due:
 
 
 def listed(member: Membership, grades: Standing) -> dict[str, list[ListedRow]]:
-    """What each activity lists for this member, by its name."""
+    """What each activity lists for this member, by its heading."""
     graded = {mark.url: mark for mark in grades.marks.values() if mark.state == states.GRADED}
     return {
-        activity.name: [ListedRow(entry, graded.get(entry.url)) for entry in entries]
+        activity.heading: [ListedRow(entry, graded.get(entry.url)) for entry in entries]
         for activity in ACTIVITIES
         if (entries := activity.listed(member))
     }

@@ -77,6 +77,8 @@ def _course(archive: zipfile.ZipFile, member: Membership, viewer: Membership) ->
     viewer.as_student = not for_staff
     with timezone.override(member.course.zone):
         grades = StandingSerializer(standing(member, unreleased=for_staff)).data
+    for scan in member.scans.iterator(5):
+        archive.writestr(f"{member.course.slug}/written/{scan.filename}", bytes(scan.data))
     return {
         "course": member.course.slug,
         "title": member.course.title,

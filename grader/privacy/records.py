@@ -17,7 +17,7 @@ KINDS = {
     "drafts": Kind(Draft, "member", "problem__slug saved_at text earlier"),
     "chosen_files": Kind(Upload, "member", "problem__slug saved_at filename"),
     "regrade_requests": Kind(
-        RegradeRequest, "member", "problem__slug created_at message answered_at reply"
+        RegradeRequest, "member", "problem__slug key created_at message answered_at reply"
     ),
     "results": Kind(Result, "submission__member", held="submission created_at verdict score"),
     "rulings": Kind(

@@ -12,6 +12,8 @@ from courses.schedule import decisions, extensions
 from courses.schedule.models import Scheduled
 from grader.assignments import visibility
 from grader.gradebook import students
+from grader.grades import states
+from grader.grades.standing import standing
 from grader.review import inbox, log, marks, requests, rulings
 from grader.review import serializers as shapes
 from grader.review.models import RegradeRequest
@@ -148,6 +150,24 @@ class RegradeRequests(CourseView):
         posed = visibility.problem(self.member, problem)
         given = validated(shapes.RegradeRequestSerializer, request.data)
         asked = requests.ask(member=self.member, problem=posed, **given)
+        return Response(shapes.RegradeRequestSerializer(asked).data, 201)
+
+
+class MarkRequests(CourseView):
+    @extend_schema(responses=shapes.RegradeRequestSerializer(many=True))
+    def get(self, request: Request, course: str, key: str) -> Response:
+        """Your own requests about a quiz or other column, with their replies."""
+        grade = standing(self.member).marks.get(key)
+        own = self.member.regrade_requests.filter(key=key)
+        shown = own if grade and grade.state != states.HIDDEN else own.none()
+        return Response(shapes.RegradeRequestSerializer(shown, many=True).data)
+
+    @extend_schema(
+        request=shapes.RegradeRequestSerializer, responses={201: shapes.RegradeRequestSerializer}
+    )
+    def post(self, request: Request, course: str, key: str) -> Response:
+        given = validated(shapes.RegradeRequestSerializer, request.data)
+        asked = requests.ask_about_mark(member=self.member, key=key, **given)
         return Response(shapes.RegradeRequestSerializer(asked).data, 201)
 
 

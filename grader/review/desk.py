@@ -39,11 +39,14 @@ def retry(request: HttpRequest, member: Membership, pk: int | None = None) -> Ht
 
 
 @access.page(Role.STUDENT, "POST")
-def ask(request: HttpRequest, member: Membership, problem: str) -> HttpResponse:
-    posed, form = visibility.problem(member, problem), RequestForm(request.POST)
-    if not form.is_valid():
+def ask(request: HttpRequest, member: Membership, problem: str = "", key: str = "") -> HttpResponse:
+    posed = visibility.problem(member, problem) if problem else None
+    if not (form := RequestForm(request.POST)).is_valid():
         raise Refused(f"Say what staff should look at, in at most {requests.MAX_TEXT} characters.")
-    requests.ask(member=member, problem=posed, message=form.cleaned_data["message"])
+    if posed:
+        requests.ask(member=member, problem=posed, **form.cleaned_data)
+    else:
+        requests.ask_about_mark(member=member, key=key, **form.cleaned_data)
     messages.success(request, "Your request has been sent. The reply will appear here.")
     return redirect("grades", member.course.slug)
 

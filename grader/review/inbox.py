@@ -6,10 +6,10 @@ from datetime import datetime
 from django.db import transaction
 from django.db.models import F, OuterRef, Q, Subquery
 from django.db.models.functions import Coalesce
+from django.urls import reverse
 
 from courses import audit
 from courses.enrolment import Course, Membership
-from grader.assignments.models import Problem
 from grader.grades.models import Ruling
 from grader.ledger import Result, Submission
 from grader.queue import jobs
@@ -29,9 +29,15 @@ class Item:
     kind: str
     id: int  # of the request, or else of the submission
     student: Membership
-    problem: Problem
+    key: str  # a problem's slug, or the key of a column of marks
+    subject: str
     at: datetime
     message: str = ""
+
+    @property
+    def url(self) -> str:
+        route = "review-mark" if ":" in self.key else "review"
+        return reverse(route, args=[self.student.course.slug, self.student.pk, self.key])
 
     @property
     def title(self) -> str:
@@ -43,7 +49,15 @@ def items(course: Course) -> list[Item]:
     students = course.members.students()
     asked = RegradeRequest.objects.filter(member__in=students, answered_at=None)
     found = [
-        Item("request", each.pk, each.member, each.problem, each.created_at, each.message)
+        Item(
+            "request",
+            each.pk,
+            each.member,
+            each.problem.slug if each.problem else each.key,
+            each.subject,
+            each.created_at,
+            each.message,
+        )
         for each in asked.select_related("member__user", "problem")
     ]
     same_cell = Ruling.objects.filter(member=OuterRef("member"), problem=OuterRef("problem"))
@@ -70,7 +84,10 @@ def items(course: Course) -> list[Item]:
     )
     for each in unreviewed.select_related("member__user", "problem").defer("content"):
         kind = each.outcome if each.outcome in TITLES else "newer"
-        found.append(Item(kind, each.pk, each.member, each.problem, each.created_at))
+        problem = each.problem
+        found.append(Item(kind, each.pk, each.member, problem.slug, problem.title, each.created_at))
+    for item in found:
+        item.student.course = course
     return sorted(found, key=lambda item: (item.at, item.id))
 
 

@@ -126,7 +126,7 @@ class InboxItemSerializer(serializers.Serializer[Any]):
     kind = serializers.ChoiceField(list(inbox.TITLES))
     id = serializers.IntegerField(help_text="Of the request, or else of the submission.")
     student = StudentSerializer()
-    problem = serializers.CharField(source="problem.slug")
+    problem = serializers.CharField(source="key", help_text="Or a key, such as quiz:history.")
     at = serializers.DateTimeField()
     message = serializers.CharField()
 

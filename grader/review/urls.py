@@ -7,6 +7,7 @@ COURSE = "courses/<slug:course>/"
 STUDENT = f"{COURSE}gradebook/<int:student>/"
 MARK = f"{STUDENT}marks/<str:key>/"
 REQUESTS = f"{COURSE}problems/<slug:problem>/regrade-requests/"
+MARK_REQUESTS = f"{COURSE}marks/<str:key>/regrade-requests/"
 REPLY = f"{COURSE}inbox/requests/<int:pk>/reply/"
 RETRY = f"{COURSE}inbox/submissions/<int:pk>/retry/"
 
@@ -19,6 +20,7 @@ pages = [
     path(f"{COURSE}inbox/retry/", desk.retry, name="retry-all"),
     path(RETRY, desk.retry, name="retry"),
     path(REQUESTS, desk.ask, name="regrade-request"),
+    path(MARK_REQUESTS, desk.ask, name="mark-request"),
     path(REPLY, desk.reply, name="reply"),
 ]
 api = [
@@ -42,5 +44,6 @@ api = [
     path(f"{COURSE}inbox/", endpoints.Inbox.as_view(), name="inbox"),
     path(RETRY, endpoints.Retry.as_view(), name="retry"),
     path(REQUESTS, endpoints.RegradeRequests.as_view(), name="regrade-requests"),
+    path(MARK_REQUESTS, endpoints.MarkRequests.as_view(), name="mark-requests"),
     path(REPLY, endpoints.Reply.as_view(), name="reply"),
 ]

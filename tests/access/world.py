@@ -6,6 +6,7 @@ from functools import cache
 from urllib.parse import urlsplit
 
 from django.contrib.sessions.backends.db import SessionStore
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 
@@ -15,8 +16,10 @@ from courses.polls import joining, live, voting
 from courses.quizzes import attempts
 from courses.roster import invitations
 from grader import loading
+from grader.marking import pile
 from grader.review import requests, rulings
 from grader.workbench import board, drafts
+from grader.written import handing_in
 from tests.grader.grading.term import checked_again, extend
 from tests.people import make_course, make_member, signed_in
 from tests.work import hand_in
@@ -59,6 +62,12 @@ board = true
 problems.held = 10""",
     "assignments/shown.toml": 'title = "Shown"\nboard = true\nproblems.shown = 10',
     "assignments/later.toml": 'title = "Later"\nopens_at = 2199-01-01\nproblems.later = 10',
+    "written/why.toml": f"""title = '''Why {{text}}'''
+assignment = "held"
+beside = "held"
+text = '''Explain. {{text}}'''
+explanation = "{EXPLANATION}"
+rubric = [{{{{ text = '''{EXPLANATION} {{text}}''', points = {POINTS} }}}}]""",
     "lectures/first.md": "# First {text}\n\n## Part {text}\n\n{text}\n\n::poll hall\n\n"
     f"::poll alone\n\n:::after hall\n{EXPLANATION}\n:::\n",
     "lectures/later.md": f"+++\nopens_at = 2199-01-01\n+++\n\n# Later\n\n{UNOPENED}\n",
@@ -78,7 +87,12 @@ answer = "{NUMBER_KEY}"
 id = "words"
 type = "text"
 text = "Say something."
-answers = ["{EXPLANATION}"]""",
+answers = ["{EXPLANATION}"]
+[[questions]]
+id = "proof"
+type = "written"
+text = "Prove it."
+rubric = [{{{{ text = "{EXPLANATION}", points = 1 }}}}]""",
 }
 
 
@@ -148,7 +162,9 @@ def build(folder, text="sample"):
         "category-settings.slug": "homework",
         "assignment-settings.slug": "held",
     }
-    return World(people, values | _homework(people, text) | _questions(people, text))
+    return World(
+        people, values | _homework(people, text) | _questions(people, text) | _written(people, text)
+    )
 
 
 def _kept_form(author, text):
@@ -185,6 +201,26 @@ def _homework(people, text):
             [f"regrade{end}.pk" for end in ("", "-preview", "-apply", "-discard", "-finish")],
             checked_again(instructor, problem="held", reason=text).pk,
         ),
+    }
+
+
+def _written(people, text):
+    student = people["student"]
+    part = student.course.written_parts.get()
+    handing_in.hand_in(member=people["classmate"], part=part, text=CLASSMATE)
+    page = SimpleUploadedFile("page.pdf", b"%PDF-1.4")
+    writing = handing_in.hand_in(member=student, part=part, text=text, files=[page])
+    item = part.task.rubric.get()
+    given = {"items": [item.pk], "adjustment": Decimal(0), "comment": f"{COMMENT} {text}"}
+    pile.mark(marker=people["assistant"], writing=writing, revision=0, **given)
+    return {
+        "part": "why",
+        "task": part.task_id,
+        "item": item.pk,
+        "writing": writing.pk,
+        "scan": writing.pages[0].pk,
+        "quiz-files.question": "proof",
+        "quiz-file.question": "proof",
     }
 
 

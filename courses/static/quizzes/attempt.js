@@ -2,6 +2,7 @@
 // It may be open on two devices, so each save names the answer that it replaces.
 import { api, element } from "../api.js";
 import { Outbox, pause, readAnswer, say, showAnswer, unsent } from "../questions/answers.js";
+import { Scans } from "../writing/writing.js";
 import { countDown } from "./clock.js";
 import { merge } from "./merging.js";
 
@@ -10,10 +11,13 @@ const RETRY_MS = 3000;
 const handIn = document.getElementById("hand-in");
 const progress = document.getElementById("progress");
 
+/** A written answer that has only files has no text to speak of. */
+const given = (answer) => (answer?.text === "" ? null : answer);
+
 /** The answers that the server has now, by question. */
 async function stored() {
   const { questions } = await api("GET", handIn.dataset.attempt);
-  return new Map(questions.map((each) => [each.id, each.answer]));
+  return new Map(questions.map((each) => [each.id, given(each.answer)]));
 }
 
 class Question {
@@ -24,7 +28,9 @@ class Question {
 
   constructor(form) {
     const url = form.dataset.answer;
-    Object.assign(this, { form, url, base: JSON.parse(form.querySelector("script").textContent) });
+    Object.assign(this, { form, url, base: given(JSON.parse(form.querySelector("script").textContent)) });
+    const box = form.querySelector("[data-files]");
+    this.scans = box && new Scans(box, count);
     form.append(this.#choice);
     this.outbox = new Outbox({
       deliver: (edit) => this.#deliver(edit),
@@ -47,11 +53,11 @@ class Question {
   }
 
   get answered() {
-    return this.base !== null;
+    return this.base !== null || this.scans?.count > 0;
   }
 
   get unsaved() {
-    return this.#edit !== null;
+    return this.#edit !== null || this.scans?.sending > 0;
   }
 
   async flush() {

@@ -1,0 +1,104 @@
+"""The row of assignments' written parts in the table of activities."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import datetime
+from decimal import Decimal
+
+from django.db.models import Exists, OuterRef, Q
+from django.urls import reverse
+from django.utils import timezone
+
+from courses.activity import Activity, Listed, Loaded
+from courses.enrolment import Course, Membership
+from courses.marks import Marks, Try
+from courses.personal import Kind
+from courses.writing import scores
+from courses.writing.models import Scan, Writing
+from grader.assignments.models import Extension
+from grader.written import handing_in, loading
+from grader.written.models import Part
+
+
+def _url(course: Course, part: Part) -> str:
+    return reverse("written", args=[course.slug, part.slug])
+
+
+def _marks(course: Course, member: Membership | None) -> list[Marks]:
+    current = course.written_parts.filter(retired=False).select_related("assignment__category")
+    parts = [part for part in current if part.assignment.class_terms.has_opened(timezone.now())]
+    if not parts:
+        return []
+    whose = Q(member=member) if member else Q(member__course=course)
+    granted: dict[int, dict[int, Extension]] = defaultdict(dict)
+    for each in Extension.objects.filter(whose).order_by("id"):
+        granted[each.assignment_id][each.member_id] = each
+    latest: dict[int, dict[int, tuple[datetime, Decimal | None]]] = defaultdict(dict)
+    writings = Writing.objects.filter(whose, task__in=[part.task_id for part in parts])
+    for task, author, at, share in scores.shares(
+        writings.order_by("at", "id"), "task", "member", "at"
+    ):
+        latest[task][author] = at, share
+    columns = []
+    for part in parts:
+        assignment, answers = part.assignment, latest[part.task_id]
+        tries = {
+            author: [Try(share * part.points, at)]
+            for author, (at, share) in answers.items()
+            if share is not None
+        }
+        columns.append(
+            Marks(
+                key=part.key,
+                title=part.title,
+                category=assignment.category.slug if assignment.category else "",
+                possible=part.points,
+                earned={author: own[0].points for author, own in tries.items()},
+                released=assignment.released,
+                url=_url(course, part),
+                due_at=assignment.due_at,
+                work=assignment,
+                extensions=granted[assignment.pk],
+                tries=tries,
+                unmarked=answers.keys() - tries.keys(),
+                within=assignment.pk,
+            )
+        )
+    return columns
+
+
+def _listed(member: Membership) -> list[Listed]:
+    handed_in = Exists(member.writings.filter(task=OuterRef("task")))
+    return [
+        Listed(
+            part.task.title,
+            _url(member.course, part),
+            part.assignment.terms(member).deadline,
+            part.done,
+            ("good", "Handed in") if part.done else None,
+        )
+        for part in handing_in.visible(member).filter(retired=False).annotate(done=handed_in)
+    ]
+
+
+def _loaded(course: Course) -> Iterator[Loaded]:
+    for part in course.written_parts.filter(retired=False):
+        yield Loaded(part, f"written/{part.slug}", part.title)
+
+
+WRITTEN = Activity(
+    "written",
+    heading="Written work",
+    marks=_marks,
+    read=loading.read,
+    store=loading.store,
+    copy=loading.copy,
+    loaded=_loaded,
+    listed=_listed,
+    personal={  # a quiz's written answers too
+        "written_answers": Kind(
+            Writing, "member", "id task__title at text", "marked_at items adjustment comment"
+        ),
+        "written_files": Kind(Scan, "member", "id task__title media_type size"),
+    },
+)
