@@ -6,7 +6,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("courses", "0006_written_work"),
+        ("courses", "0007_written_work"),
         ("grader", "0006_renames_and_held_folders"),
     ]
 

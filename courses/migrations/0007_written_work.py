@@ -9,7 +9,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("courses", "0005_identities"),
+        ("courses", "0006_first_answers_and_hidden_ones"),
     ]
 
     operations = [
