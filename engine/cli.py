@@ -49,6 +49,11 @@ def _parser() -> _Parser:
     parser.add_argument(
         "answer", metavar="ANSWER", help="the answer's file, or - for standard input"
     )
+    parser.add_argument(
+        "--activations",
+        metavar="LIST",
+        help='one for each layer of weights, where the answer names none: "tanh, linear"',
+    )
     parser.add_argument("--json", action="store_true", help="print the verdict as JSON")
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="the variant to draw")
     parser.add_argument("--picture", type=Path, metavar="FILE", help="write an SVG picture")
@@ -60,7 +65,7 @@ def _verify(parser: _Parser, options: argparse.Namespace) -> int:
         parser.error("the picture is SVG, so end its name with .svg")
     try:
         problem = load_problem(options.problem, options.seed)
-        verdict = verify(problem, _read(options.answer))
+        verdict = verify(problem, _read(options.answer), activations=options.activations)
         if options.picture:
             options.picture.write_text(verdict.picture().svg, encoding="utf-8")
     except ProblemError as error:

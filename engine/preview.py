@@ -9,7 +9,9 @@ from itertools import zip_longest
 from flint import fmpq
 
 from engine import answers, catalogue, pictures
+from engine.answers import OpenLayer as OpenLayer
 from engine.answers import architecture
+from engine.answers import open_layers as open_layers
 from engine.evaluate import exact
 from engine.evaluate.work import Replayer
 from engine.feedback import readings
@@ -49,6 +51,7 @@ class Preview:
     trace: list[dict[str, str]] = field(default_factory=list)
     got: dict[str, str] = field(default_factory=dict)
     expected: dict[str, str] = field(default_factory=dict)
+    layers: tuple[OpenLayer, ...] = ()  # if the answer leaves any activation open to choice
 
     @property
     def is_large(self) -> bool:
@@ -63,21 +66,28 @@ class Preview:
 
 
 def preview(
-    problem: Problem, answer: str | bytes, *, probe: Probe | None = None, compare: bool = True
+    problem: Problem,
+    answer: str | bytes,
+    *,
+    probe: Probe | None = None,
+    compare: bool = True,
+    activations: str | None = None,
+    samples: object = None,
 ) -> Preview:
     """Without `compare`, nothing in the result tells right from wrong."""
     problem = problem.but(held_out=())
     try:
-        reading = answers.read(problem, answer)
+        reading = answers.read(problem, answer, activations, samples)
     except Rejected as error:
-        return Preview(error=str(error), line=error.line)
+        asked = open_layers(problem, answer, activations) if activations or samples else ()
+        return Preview(error=str(error), line=error.line, layers=asked)
     network = reading.network
     if network is None:
         note = "This reads as a proof of impossibility. It is checked when you hand it in."
         return Preview(notes=(*reading.notes, note))
-    shown = Preview(notes=reading.notes, network=network)
+    shown = Preview(notes=reading.notes, network=network, layers=reading.layers)
     try:
-        architecture.enforce(problem, network)
+        architecture.enforce(problem, network, reading.parameters)
     except Rejected as error:
         shown = replace(shown, error=str(error), line=error.line)
 

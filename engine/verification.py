@@ -4,7 +4,7 @@ import logging
 from dataclasses import replace
 
 from engine import answers, catalogue
-from engine.answers import Reading, architecture
+from engine.answers import Reading, architecture, layers
 from engine.evaluate import exact
 from engine.feedback import slips
 from engine.kinds import impossibility, second_look
@@ -20,13 +20,49 @@ _SCORE_STEPS = 10_000
 _UNCHECKED = "No credit, since the answer could not be checked."
 
 
-def verify(problem: Problem, answer: str | bytes, *, steps: int = FULL) -> Verdict:
-    """Any answer gets a verdict. Raises ProblemError only if the target is undefined somewhere."""
-    reading = Reading("")
+def verify(
+    problem: Problem,
+    answer: str | bytes,
+    *,
+    activations: str | None = None,
+    samples: object = None,
+    steps: int = FULL,
+) -> Verdict:
+    """Any answer gets a verdict. Raises ProblemError only if the target is undefined somewhere.
+
+    `activations` states one for each layer of weights, as in "tanh, linear". `samples` holds rows
+    of `inputs` and the model's own `outputs` there, which the answer must reproduce.
+    """
     try:
-        reading = answers.read(problem, answer)
+        reading = answers.read(problem, answer, activations, samples)
+    except Rejected as error:
+        return Verdict("rejected", str(error), problem, credit=_UNCHECKED, line=error.line)
+    verdict = _verdict(problem, reading, steps)
+    if verdict.verdict != "proved" and reading.other:
+        other = _verdict(problem, reading.other, steps)
+        if other.verdict == "proved":
+            return other
+    return _qualified(verdict, reading) if verdict.verdict == "refuted" else verdict
+
+
+def _qualified(verdict: Verdict, reading: Reading) -> Verdict:
+    """A refutation begins with whatever it had to assume, since that may be all that is wrong."""
+    slip, first = verdict.slip, [reading.guess] * bool(reading.guess)
+    if reading.assumed:
+        first.insert(
+            0,
+            f"This assumes {reading.assumed}, since the answer names no activation there. "
+            "If yours differ, state them.",
+        )
+        if slip and (slip.kind == "tie" or not layers.only_thresholds(reading.layers)):
+            slip = None
+    return replace(verdict, message=" ".join([*first, verdict.message]), slip=slip)
+
+
+def _verdict(problem: Problem, reading: Reading, steps: int) -> Verdict:
+    try:
         if reading.network:
-            architecture.enforce(problem, reading.network)
+            architecture.enforce(problem, reading.network, reading.parameters)
         # Arithmetic on long numbers is slower, by about the square of their length.
         return _judge(problem, reading, Budget(steps // (1 + (reading.bits // 2048) ** 2)))
     except (Rejected, Undecided) as error:

@@ -3,6 +3,15 @@
 from engine.answers.architecture import describe as describe_limits
 from engine.answers.architecture import enforce as enforce_limits
 from engine.answers.impossibility import Impossibility
-from engine.answers.reading import Reading, read
+from engine.answers.layers import OpenLayer
+from engine.answers.reading import Reading, open_layers, read
 
-__all__ = ["Impossibility", "Reading", "describe_limits", "enforce_limits", "read"]
+__all__ = [
+    "Impossibility",
+    "OpenLayer",
+    "Reading",
+    "describe_limits",
+    "enforce_limits",
+    "open_layers",
+    "read",
+]

@@ -1,15 +1,17 @@
 """The limits that a problem sets on a network: enforced, and put into words."""
 
 import itertools
-from collections import Counter
 from collections.abc import Callable, Sequence
 
-from engine.answers import frozen, goals
+import numpy as np
+
+from engine.answers import depths, frozen, goals
 from engine.language.equations import write_signal
 from engine.language.text import counted
 from engine.model import numbers
 from engine.model.activations import Activation, activate
-from engine.model.errors import Rejected
+from engine.model.errors import Rejected, Undecided
+from engine.model.layers import Layer
 from engine.model.network import Network, Unit
 from engine.model.problem import Architecture, Gate, Problem
 
@@ -42,6 +44,19 @@ def describe(problem: Problem) -> list[str]:
         sentences.append(f"At most {counted(rules.max_units, 'unit')}, counting every output.")
     if rules.max_depth:
         sentences.append(f"At most {counted(rules.max_depth, 'layer')}, counting the output layer.")
+    if rules.min_depth:
+        fewest = counted(rules.min_depth, "unit")
+        sentences.append(f"Every path from an input to an output passes at least {fewest}.")
+    if rules.layers:
+        sentences.append(
+            f"Exactly {depths.spelled(rules.layers)}, counting the output layer. Each reads only "
+            "the one before."
+        )
+    if rules.max_parameters:
+        sentences.append(
+            f"At most {counted(rules.max_parameters, 'parameter')}: weights and biases, where a "
+            "convolution's shared weight counts once."
+        )
     if rules.max_width:
         sentences.append(f"At most {counted(rules.max_width, 'unit')} in any one layer.")
     if rules.max_fan_in:
@@ -56,7 +71,7 @@ def describe(problem: Problem) -> list[str]:
         for which, allowed in (("hidden unit", rules.hidden), ("output", rules.output)):
             if allowed:
                 sentences.append(f"Each {which} is {_kinds(allowed)}.")
-    if not rules.skip:
+    if not rules.skip and not rules.layers:
         sentences.append("No shortcuts: each unit reads only the layer before it.")
     if rules.mcculloch_pitts:
         sentences.append(
@@ -68,29 +83,58 @@ def describe(problem: Problem) -> list[str]:
     return sentences
 
 
-def enforce(problem: Problem, network: Network) -> None:
-    """Raises Rejected at the first limit that the network breaks."""
+def enforce(problem: Problem, network: Network, parameters: int | None = None) -> None:
+    """Raises Rejected at the first limit that is broken. `parameters` is a reader's count."""
     rules = problem.architecture
+    by_unit = not network.stack or rules.frozen or rules.gates or rules.mcculloch_pitts
+    try:
+        units = network.units if by_unit else ()
+    except Undecided:
+        raise Rejected("This problem is for a small network, built unit by unit.") from None
     if rules.frozen:
         frozen.enforce(rules.frozen, network, problem)
-    if rules.max_units and len(network.units) > rules.max_units:
+    if rules.max_units and network.size > rules.max_units:
         raise Rejected(
-            f"The network has {len(network.units):,} units, counting every output, "
+            f"The network has {network.size:,} units, counting every output, "
             f"and this problem allows at most {rules.max_units:,}."
         )
+    if (
+        rules.max_parameters
+        and (count := parameters or network.parameter_count) > rules.max_parameters
+    ):
+        raise Rejected(
+            f"The network has {count:,} parameters, counting weights and biases, "
+            f"and this problem allows at most {rules.max_parameters:,}."
+        )
     outputs = set(network.outputs)
-    for unit in network.units:
+    for unit in units:
         if fault := _activation_fault(rules, unit, unit.name in outputs) or _unit_fault(
             rules, unit
         ):
             raise Rejected(fault, unit.line)
-    if rules.max_depth and network.depth > rules.max_depth:
-        raise Rejected(
-            f"The network is {network.depth} layers deep, counting the output layer, "
-            f"and this problem allows at most {rules.max_depth}."
-        )
-    if rules.max_width or not rules.skip:
-        _enforce_layers(rules, network)
+    for number in range(len(network.stack)):
+        if fault := _layer_fault(rules, network.stack[number:]):
+            raise Rejected(f"Layer {number + 1} {fault}")
+    depths.enforce(rules, network)
+
+
+def _layer_fault(rules: Architecture, rest: Sequence[Layer]) -> str | None:
+    """What is wrong with the first of these layers, which are the last of a stack."""
+    layer, output = rest[0], len(rest) == 1
+    allowed = rules.output if output else rules.hidden
+    following = itertools.takewhile(lambda each: not each.weighted, rest[1:])
+    # Pooling needs no activation of its own, and may come before that of its convolution.
+    excused = not output and layer.activation == "linear"
+    excused &= not layer.weighted or any(each.activation != "linear" for each in following)
+    if allowed and layer.activation not in allowed and not excused:
+        where = "output" if output else "hidden"
+        return f"has {layer.activation} units, but {where} units here must use {_either(allowed)}."
+    if layer.kind == "max pooling" and allowed == ("linear",):
+        return "is max pooling, but each unit here must be a plain weighted sum."
+    most = rules.max_fan_in
+    if most and (fan_in := np.count_nonzero(layer.kernel, axis=1).max()) > most:
+        return f"has a unit that reads {fan_in} signals, and a unit here may read {most}."
+    return None
 
 
 def _either(words: Sequence[str]) -> str:
@@ -165,30 +209,3 @@ def _computes(unit: Unit, gate: Gate) -> bool:
         if fires != _GATES[gate](bits):
             return False
     return True
-
-
-def _enforce_layers(rules: Architecture, network: Network) -> None:
-    # A unit that reads nothing but constants, as a row of zeros does, fits in any layer.
-    layers = dict.fromkeys(network.inputs, 0)
-    for unit in network.units:
-        signals = (*unit.weights, *unit.vetoes)
-        sources = {s.name: layers[s.name] for s in signals if not s.delay and s.name in layers}
-        if not sources:
-            if any(signal.delay for signal in signals):
-                layers[unit.name] = 1
-            continue
-        near, far = max(sources, key=sources.__getitem__), min(sources, key=sources.__getitem__)
-        layers[unit.name] = sources[near] + 1
-        if not rules.skip and sources[far] != sources[near]:
-            raise Rejected(
-                f"{unit.name} reads {far} by a shortcut past the layer of {near}. "
-                "Here each unit may read only the layer just before it.",
-                unit.line,
-            )
-    widths = Counter(layer for layer in layers.values() if layer)
-    for layer, width in sorted(widths.items()):
-        if rules.max_width and width > rules.max_width:
-            raise Rejected(
-                f"Layer {layer} has {width} units, and this problem allows at most "
-                f"{rules.max_width} in a layer."
-            )

@@ -1,7 +1,6 @@
 """Arrays of weights, from bytes or from nested lists, and the exact numbers in them."""
 
 import math
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from engine.answers import wiring
 from engine.language import expressions
 from engine.language.expressions import Scope
 from engine.language.text import excerpt
-from engine.model import limits, numbers
+from engine.model import decimals, limits, numbers
 from engine.model.errors import Rejected
 from engine.model.numbers import Unreadable
 
@@ -40,25 +39,31 @@ def from_lists(value: object, scope: Scope) -> Array:
     return values.reshape(shape)
 
 
-def exact(name: str, array: Array) -> Array:
-    """Each float as the shortest decimal that prints it in its own type."""
+def stored(name: str, array: Array) -> Array:
+    """The same numbers in a type that a layer can hold. Raises Rejected unless all are finite."""
     if array.dtype == object:
         return array
-    wiring.check_size(0, array.size)
-    spell: Callable[[Any], str] = str
+    wiring.check_weights(array.size)
     if array.dtype == BFLOAT16:
-        array, spell = array["bfloat16"], _spell_bfloat16
+        # The shortest decimal of a bfloat16 is also the shortest of the float32 nearest to it.
+        distinct, positions = np.unique(array["bfloat16"], return_inverse=True)
+        values = np.array([_spell_bfloat16(each) for each in distinct], np.float32)
+        array = values[positions.ravel()].reshape(array.shape)
     elif array.dtype.kind == "b":
-        array = array.astype(int)
+        array = array.astype(np.int8)
     elif array.dtype.kind not in "fiu":
         raise Rejected(f"{excerpt(name)} does not hold real numbers.")
-    distinct, positions = np.unique(array, return_inverse=True)
-    values = np.empty(len(distinct), object)
-    try:
-        values[:] = [numbers.decimal(spell(each)) for each in distinct]
-    except Unreadable as error:
-        raise Rejected(f"In {excerpt(name)}: {error}") from None
-    return values[positions.ravel()].reshape(array.shape)
+    elif array.dtype.itemsize > 8:
+        raise Rejected(f"{excerpt(name)} holds floats of more than 64 bits. Save it as float64.")
+    if not (finite := np.isfinite(array)).all():
+        fault = numbers.not_finite(str(array[~finite].flat[0]))
+        raise Rejected(f"In {excerpt(name)}: {fault}")
+    return array.astype(array.dtype.newbyteorder("="), copy=False)
+
+
+def exact(name: str, array: Array) -> Array:
+    """Each float as the shortest decimal that prints it in its own type."""
+    return decimals.exact(stored(name, array))
 
 
 def check_count(count: int) -> None:

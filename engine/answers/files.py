@@ -2,6 +2,7 @@
 
 import importlib
 import io
+import json
 import zipfile
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -9,13 +10,15 @@ from typing import Any, TypeVar
 import numpy as np
 import safetensors
 
-from engine.answers import arrays, layers, pytorch
+from engine.answers import arrays, listed_layers, naming, pytorch
 from engine.answers.arrays import Array
-from engine.answers.layers import Draft
+from engine.answers.draft import Draft
+from engine.answers.layers import Plan
 from engine.language.text import excerpt
 from engine.model import limits
 from engine.model.budget import Budget
 from engine.model.errors import Rejected, Undecided
+from engine.model.numbers import Unreadable
 from engine.model.problem import Problem
 
 SAVE_NUMPY = 'np.savez("answer.npz", W1=W1, b1=b1, W2=W2, b2=b2)'
@@ -50,10 +53,12 @@ _HEADER_BYTES = 250
 T = TypeVar("T")
 
 
-def read(data: bytes, problem: Problem, budget: Budget) -> tuple[str, Draft] | None:
-    """The file's form and its units, or None if it is no binary format known here."""
+def read(data: bytes, problem: Problem, budget: Budget) -> tuple[str, Draft | list[Plan]] | None:
+    """The file's form and what it holds, or None if it is no binary format known here."""
     if data[4:9] == b"\0\0\0\0{":
         form, named = "safetensors", _guarded(lambda: _safetensors(data))
+        if listing := _guarded(lambda: _listing(data)):
+            return form, _guarded(lambda: listed_layers.read(listing, named, problem, budget))
     elif data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         form, named = _guarded(lambda: _archive(data, budget))
     elif data.startswith(b"\x08"):
@@ -67,14 +72,19 @@ def read(data: bytes, problem: Problem, budget: Budget) -> tuple[str, Draft] | N
             if data.startswith(opening):
                 raise Rejected(refusal)
         return None
-    return form, layers.from_named(named, problem, budget)
+    return form, naming.plans(named, problem, budget, listing=form != "safetensors")
+
+
+def names_activations(data: bytes) -> bool:
+    """Whether the first bytes show a format that always does."""
+    return data.startswith(b"\x08") and data[4:9] != b"\0\0\0\0{"
 
 
 def _guarded(unpack: Callable[[], T]) -> T:
     """Libraries raise errors of every kind on damaged bytes, and each means the same."""
     try:
         return unpack()
-    except (Rejected, Undecided, MemoryError):
+    except (Rejected, Undecided, Unreadable, MemoryError):
         raise
     except Exception as error:
         raise Rejected(
@@ -84,6 +94,8 @@ def _guarded(unpack: Callable[[], T]) -> T:
 
 def _safetensors(data: bytes) -> dict[str, Array]:
     arrays.check_count(data.count(b'"data_offsets"'))
+    if int.from_bytes(data[:8], "little") > limits.TEXT_BYTES:
+        raise Rejected(f"A file's header may have at most {limits.TEXT_BYTES:,} bytes.")
     named = {}
     for name, tensor in safetensors.deserialize(data):
         if tensor["dtype"] not in _SAFETENSORS_TYPES:
@@ -91,6 +103,13 @@ def _safetensors(data: bytes) -> dict[str, Array]:
         dtype = _SAFETENSORS_TYPES[tensor["dtype"]]
         named[name] = np.frombuffer(tensor["data"], dtype).reshape(tensor["shape"])
     return dict(sorted(named.items()))
+
+
+def _listing(data: bytes) -> str:
+    """The list of layers in a safetensors file's metadata, or "" if it has none."""
+    header = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])
+    listing = str((header.get("__metadata__") or {}).get("layers", ""))
+    return listing if listing.startswith("[") and '"type"' in listing else ""
 
 
 def _archive(data: bytes, budget: Budget) -> tuple[str, dict[str, Array]]:

@@ -6,16 +6,15 @@ from contextlib import suppress
 import numpy as np
 from flint import fmpq
 
-from engine.answers import arrays, dtypes, layers, wiring
+from engine.answers import arrays, dtypes, functions, naming, weights, wiring
 from engine.answers.arrays import Array
-from engine.answers.layers import Draft
+from engine.answers.functions import Function
+from engine.answers.layers import Plan
 from engine.language import ambiguity, expressions, tokens
 from engine.language.affine import Sum
-from engine.language.equations import ACTIVATIONS
 from engine.language.expressions import Scope
 from engine.language.text import excerpt
 from engine.model import limits, numbers
-from engine.model.activations import Activation
 from engine.model.errors import Rejected
 from engine.model.network import Signal
 from engine.model.numbers import ONE, Unreadable
@@ -76,11 +75,11 @@ def recognise(text: str, problem: Problem) -> bool:
         "w" in text.lower()
         and bool(_BARE_WEIGHTS.search(text))
         and set(problem.inputs).isdisjoint(_NAME.findall(text))
-        and all(layers.role(name)[0] for name in _ASSIGNMENT.findall(text)[: limits.PARTS])
+        and all(weights.role(name)[0] for name in _ASSIGNMENT.findall(text)[: limits.PARTS])
     )
 
 
-def read(text: str, problem: Problem, scope: Scope) -> Draft:
+def read(text: str, problem: Problem, scope: Scope) -> list[Plan]:
     """`text` has no # comments."""
     scope.budget.spend(_steps(text))
     wiring.check_size(0, text.count(",") - limits.UNITS)
@@ -97,34 +96,28 @@ def read(text: str, problem: Problem, scope: Scope) -> Draft:
         first = before.strip().partition("\n")[0]
         raise Rejected(f"`{excerpt(first)}` needs a name, as in W1 = [[1, 1], [-1, -1]].")
     named: dict[str, Array] = {}
-    activations: dict[layers.Key, Activation] = {}
+    activations: dict[weights.Key, Function] = {}
     for name, value in zip(parts[::2], parts[1::2], strict=True):
-        role, key = layers.role(name)
+        role, key = weights.role(name)
         try:
             if _ARRAYS.match(value) and (role in ("weights", "bias") or len(parts) == 2):
                 named |= _listed_arrays(name, value, named, scope)
-            elif role is None or name in named:
+            elif not naming.knows(name, problem) or name in named:
                 raise Unreadable(_NAMING)
             elif role == "activation":
-                activations[key] = activation(value.strip(" \n;,'\""))
+                activations[key] = functions.parse(value.strip(" \n;,"))
             else:
                 named[name] = _array(value, scope)
         except Unreadable as error:
             raise Rejected(f"In {excerpt(name)}: {error}", line) from None
         line += value.count("\n")
-    return layers.from_named(named, problem, scope.budget, activations)
+    return naming.plans(named, problem, scope.budget, activations)
 
 
 def _steps(text: str) -> int:
     """What reading will cost. Numbers are cheap, and a real matrix has little else."""
     others = len(text) - sum(map(text.count, "0123456789.e+-, "))
     return len(text) // 20 + others // 3 + len(text.split()) + sum(map(text.count, "[({;\n\\")) * 2
-
-
-def activation(name: object) -> Activation:
-    if not isinstance(name, str) or name.strip().lower() not in ACTIVATIONS:
-        raise Unreadable(f"The activations are {', '.join(dict.fromkeys(ACTIVATIONS.values()))}.")
-    return ACTIVATIONS[name.strip().lower()]
 
 
 def _listed_arrays(

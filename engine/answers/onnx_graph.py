@@ -11,7 +11,7 @@ from flint import fmpq
 
 from engine.answers import arrays, wiring
 from engine.answers.arrays import Array
-from engine.answers.layers import Draft
+from engine.answers.draft import Draft
 from engine.answers.onnx_operators import Builder, unsupported
 from engine.language.text import counted
 from engine.model.budget import Budget

@@ -5,11 +5,40 @@ import re
 from collections.abc import Sequence
 
 from engine.language.text import counted, listed
+from engine.model import limits
 from engine.model.errors import Rejected
 from engine.model.network import Unit
+from engine.model.problem import Problem
 
 _WORD = re.compile(r"[A-Z]?[^\W\d_A-Z]+|[A-Z]+(?![a-z])|[0-9]+")
 _DIGITS = "0123456789"
+
+TWO_SCORES = (
+    "The network has two outputs, so it answers 1 where the second is the larger and 0 where the "
+    "first is. A tie is wrong."
+)
+
+
+def of_classes(problem: Problem) -> tuple[str, ...]:
+    """label_0, label_1 and so on, for a network with an output for each class."""
+    stem = problem.outputs[0][: limits.NAME_LENGTH - 8]
+    while any(name.startswith(f"{stem}_") for name in problem.inputs):
+        stem += "_"
+    return tuple(f"{stem}_{number}" for number in range(problem.choices or 0))
+
+
+def of_problem(units: Sequence[Unit], problem: Problem) -> tuple[str, ...]:
+    """The units that answer the problem: one for each output, or for each class."""
+    if problem.classes:
+        return choose(units, of_classes(problem))
+    if problem.choices and not _respelled([unit.name for unit in units], problem.outputs):
+        # Two units that nothing reads, named alike but for a 0 and a 1, score the two classes.
+        idle = sorted(_idle(units))
+        if pair := _respelled(idle, of_classes(problem)):
+            return pair
+        if len(idle) == 2 and idle == [idle[0][:-1] + digit for digit in "01"]:
+            return tuple(idle)
+    return choose(units, problem.outputs)
 
 
 def choose(units: Sequence[Unit], wanted: tuple[str, ...]) -> tuple[str, ...]:
@@ -29,7 +58,7 @@ def choose(units: Sequence[Unit], wanted: tuple[str, ...]) -> tuple[str, ...]:
         )
     if len(last) < len(wanted):
         raise Rejected(
-            f"The problem has {counted(len(wanted), 'output')} ({listed(wanted)}), "
+            f"The problem needs {counted(len(wanted), 'output')} ({listed(wanted)}), "
             f"but the answer has {counted(len(names), 'unit')}."
         )
     if doubt := _doubt(units, last, idle - {*last}, wanted):
@@ -40,8 +69,11 @@ def choose(units: Sequence[Unit], wanted: tuple[str, ...]) -> tuple[str, ...]:
     return last
 
 
-def notes(units: Sequence[Unit], chosen: tuple[str, ...], wanted: tuple[str, ...]) -> list[str]:
+def notes(units: Sequence[Unit], chosen: tuple[str, ...], problem: Problem) -> list[str]:
     """What a student should know if outputs were chosen by position and other units are unused."""
+    if len(chosen) > len(problem.outputs) and not problem.classes:
+        return [TWO_SCORES]
+    wanted = of_classes(problem) if problem.classes else problem.outputs
     if list(map(_folded, chosen)) == list(map(_folded, wanted)):
         return []
     unused = _idle(units) - {*chosen}

@@ -5,7 +5,7 @@ from typing import Any, TypeGuard
 
 import numpy as np
 
-from engine.answers import arrays, layers, pickles
+from engine.answers import arrays, pickles, weights
 from engine.answers.arrays import Array
 from engine.answers.pickles import Call
 from engine.language.text import excerpt
@@ -42,6 +42,10 @@ def _is_tensor(value: object) -> TypeGuard[Call]:
     return isinstance(value, Call) and value.name.startswith("torch._utils._rebuild_")
 
 
+def _is_weights(name: str) -> bool:
+    return weights.role(name)[0] == "weights" or name in ("U", "V")
+
+
 def _state_dict(saved: object, budget: Budget) -> dict[str, Call]:
     if isinstance(saved, list) and saved and all(map(_is_tensor, saved)):
         return {f"arr_{index}": tensor for index, tensor in enumerate(saved)}
@@ -55,7 +59,7 @@ def _state_dict(saved: object, budget: Budget) -> dict[str, Call]:
                 tensors = {name: value for name, value in table.items() if _is_tensor(value)}
                 # A checkpoint may keep `class_weights` beside the dict that holds the network.
                 outer = any(isinstance(table.get(usual), dict) for usual in _USUAL_KEYS)
-                if not outer and any(layers.role(name)[0] == "weights" for name in tensors):
+                if not outer and any(_is_weights(name) for name in tensors):
                     found[key] = tensors
                 deeper += table.items()
         usual = [key for key in _USUAL_KEYS if key in found]

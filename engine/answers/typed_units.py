@@ -2,7 +2,7 @@
 
 import re
 
-from engine.answers.layers import Draft
+from engine.answers.draft import Draft
 from engine.language import ambiguity, equations
 from engine.language.expressions import Scope
 from engine.model.errors import Rejected

@@ -7,6 +7,7 @@ import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
 from flint import fmpq
 
 from engine.answers import outputs
@@ -15,7 +16,9 @@ from engine.language.equations import too_many_units
 from engine.language.text import excerpt, listed
 from engine.model import limits, numbers
 from engine.model.activations import THRESHOLDS
+from engine.model.decimals import Stored
 from engine.model.errors import Rejected
+from engine.model.layers import Layer
 from engine.model.network import Network, Unit
 from engine.model.problem import Problem
 
@@ -23,7 +26,7 @@ _GROWN_BITS = limits.bits(limits.GROWN_DIGITS)
 _SMALL_BITS = 1_000
 
 
-def assemble(units: Sequence[Unit], problem: Problem) -> Network:
+def assemble(units: Sequence[Unit], problem: Problem, chosen: tuple[str, ...] = ()) -> Network:
     """Raises Rejected. A weight of 0 is no connection, and is dropped."""
     check_size(len(units), sum(len(unit.weights) + len(unit.vetoes) for unit in units))
     by_name = _by_name(units, problem)
@@ -46,7 +49,7 @@ def assemble(units: Sequence[Unit], problem: Problem) -> Network:
             weights = {signal: weight for signal, weight in unit.weights.items() if weight}
             by_name[unit.name] = replace(unit, weights=weights)
     ordered = tuple(by_name.values()) if in_order else _sorted(by_name, problem)
-    return Network(problem.inputs, ordered, outputs.choose(units, problem.outputs))
+    return Network(problem.inputs, ordered, chosen or outputs.of_problem(units, problem))
 
 
 def hidden_names(problem: Problem) -> Iterator[str]:
@@ -62,11 +65,20 @@ def check_size(units: int, connections: int) -> None:
         raise Rejected(f"An answer may have at most {limits.CONNECTIONS:,} weights.")
 
 
+def check_weights(count: int) -> None:
+    """For weights that stay arrays."""
+    if count > limits.WEIGHTS:
+        raise Rejected(f"A saved network may have at most {limits.WEIGHTS:,} weights.")
+
+
 def grown_bits(network: Network) -> int:
     """About how long the longest sum gets as layer multiplies layer, or 0 if surely short.
 
     Raises Rejected past the limit, since short weights can make a sum too long to hold.
     """
+    typed = any(layer.weighted and layer.kernel.dtype == object for layer in network.stack)
+    if network.stack and not typed:
+        return _stack_bits(network.stack)
     if (
         sum(sum(map(fmpq.height_bits, unit.weights.values())) for unit in network.units)
         < _SMALL_BITS
@@ -84,15 +96,42 @@ def grown_bits(network: Network) -> int:
                 denominator = math.lcm(denominator, part)
                 work += (denominator.bit_length() // _SMALL_BITS) ** 2
             if max(size, denominator.bit_length()) > _GROWN_BITS or work > limits.READING_STEPS:
-                raise Rejected(
-                    f"The sum of {unit.name} needs too many digits (the limit is "
-                    f"{limits.GROWN_DIGITS:,}). Use simpler weights or fewer layers.",
-                    unit.line,
-                )
+                raise _too_long(f"The sum of {unit.name}", unit.line)
         longest = max(longest, size, denominator.bit_length())
         if unit.activation not in THRESHOLDS:
             denominators[unit.name], sizes[unit.name] = denominator, size
     return longest
+
+
+def _stack_bits(stack: Sequence[Layer]) -> int:
+    longest = bits = 0
+    for number, layer in enumerate(stack, 1):
+        factors = (layer.kernel, layer.scale, layer.gain)
+        bits = max(bits + sum(map(_bits, factors)), _bits(layer.offset))
+        if bits > _GROWN_BITS:
+            raise _too_long(f"A sum in layer {number}")
+        longest, bits = max(longest, bits), bits * (layer.activation not in THRESHOLDS)
+    return longest
+
+
+def _bits(array: Stored | None) -> int:
+    """About the length of the longest numerator or denominator."""
+    if array is None or not array.any():
+        return 0
+    if array.dtype == object:
+        return int(max(map(fmpq.height_bits, array.flat)))
+    sizes = np.abs(array[array != 0].astype(float))
+    whole = array.dtype.kind != "f" or bool((sizes == np.rint(sizes)).all())
+    below = 0 if whole else np.finfo(array.dtype).nmant - math.log2(sizes.min())
+    return math.ceil(max(math.log2(sizes.max()), below))
+
+
+def _too_long(what: str, line: int | None = None) -> Rejected:
+    return Rejected(
+        f"{what} needs too many digits (the limit is {limits.GROWN_DIGITS:,}). "
+        "Use simpler weights or fewer layers.",
+        line,
+    )
 
 
 def _by_name(units: Sequence[Unit], problem: Problem) -> dict[str, Unit]:

@@ -1,12 +1,16 @@
 """How large an answer or a problem may be. Each is far above what coursework needs."""
 
-ANSWER_BYTES = 5_000_000
+ANSWER_BYTES = 16_000_000  # a million weights, and an optimiser's two moments for each
 TEXT_BYTES = 2_000_000
 ONNX_BYTES = 1_000_000  # parsed, a file of empty messages takes a hundred times its size
 UNPACKED_BYTES = 20_000_000
 PARTS = 2_000  # arrays in a file, members of an archive, nodes of an ONNX graph
 UNITS = 20_000
-CONNECTIONS = 100_000
+CONNECTIONS = 100_000  # of a network that is typed, or that is no plain chain of layers
+WEIGHTS = 1_000_000  # of layers in a file
+LAYER_UNITS = 200_000  # counting each position of a convolution or pooling
+PRODUCTS = 30_000_000  # the multiplications that one input costs
+WINDOW_PLACES = 4_000_000  # in all the windows of one layer
 BUILT_CONNECTIONS = 300_000  # of layers that a method needs as single units
 NAME_LENGTH = 64
 NESTING = 50

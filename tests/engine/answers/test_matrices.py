@@ -2,6 +2,7 @@ import json
 
 import numpy as np
 import pytest
+import safetensors.numpy
 
 from engine import answers
 from tests.engine.examples import XOR, npz, problem, read, rejection
@@ -116,7 +117,8 @@ def test_hidden_units_avoid_the_names_of_inputs():
 
 def test_layers_that_chain_in_two_orders_are_not_guessed_at():
     shapes = {"W_input": (3, 2), "W_hidden": (3, 3), "W_middle": (3, 3), "W_output": (1, 3)}
-    assert "more than one order" in rejection(npz(**{k: np.ones(v) for k, v in shapes.items()}))
+    named = {name: np.ones(shape) for name, shape in shapes.items()}
+    assert "more than one order" in rejection(safetensors.numpy.save(named))
 
 
 def layer(**members):
@@ -141,7 +143,7 @@ def layer(**members):
         ("W1 = [1, 1]\nb2 = 1", "no weights to go with"),
         ("W1 = [1, 1]\nW1 = [1, 2]", "once"),
         ("W1 = [1, 1]\nout = W1*x", "cannot be mixed"),
-        ("W1 = [[1, 1], [1, 1]]", "1 output"),
+        ("W1 = [[1, 1], [1, 1], [1, 1]]", "1 output"),
         ("[[1, 1], [-1, -1]]", "W1 ="),
         ('{"layers": [{"weights": [[1, 1]]}}', "not valid JSON"),
         ('{"activation": "relu", "layers": [{"weights": [[1, 1]]}]}', "inside each layer"),
@@ -150,7 +152,7 @@ def layer(**members):
         (layer(bais=[1]), "bais"),
         (layer(bias=[True]), "must be a number"),
         (layer(bias=[float("inf")]), "infinite"),
-        (layer(activation="gelu"), "The activations are"),
+        (layer(activation="mish"), "The activations are"),
     ],
 )
 def test_a_faulty_matrix_is_rejected_with_its_cause(answer, advice):
