@@ -3,8 +3,14 @@ import { element } from "../api.js";
 
 const MOST_FIELDS = 24;
 // An approximation comes with 17 digits, which a column on a phone has no room for.
-const brief = (number) => number.replace(/^(-?\d+\.\d{6})\d+/, "$1…");
-const listed = (values) => Object.entries(values).map(([name, value]) => `${name}\u00a0=\u00a0${value}`).join(", ");
+// Nor for the exact fraction that a trained network gives.
+function brief(number) {
+  const [top, bottom] = number.split("/");
+  if (!bottom || number.length <= 16) return number.replace(/^(-?\d+\.\d{6})\d+/, "$1…");
+  const millionths = Number((BigInt(top) * 10n ** 6n) / BigInt(bottom));
+  return `≈\u00a0${millionths / 1e6}`;
+}
+const listed = (values) => Object.entries(values).map(([name, value]) => `${name}\u00a0=\u00a0${brief(value)}`).join(", ");
 
 export class Probe {
   constructor(setup, onChange) {
@@ -20,11 +26,15 @@ export class Probe {
     document.getElementById("behaviour").addEventListener("click", (event) => this.tap(event));
   }
 
+  get takesBits() {
+    return this.setup.values.join() === "0,1";
+  }
+
   control(name) {
     const { kind, values } = this.setup;
     const control = kind === "truth-table"
       ? element("select", {}, ...values.map((value) => element("option", {}, value)))
-      : element("input", { autocomplete: "off", autocapitalize: "off", ...(kind === "sequence" && { class: "long", inputmode: "numeric" }) });
+      : element("input", { autocomplete: "off", autocapitalize: "off", ...(kind === "sequence" && { class: "long", inputmode: this.takesBits ? "numeric" : "text" }) });
     this.fields.set(name, control);
     return control;
   }
@@ -36,12 +46,9 @@ export class Probe {
   read() {
     const { inputs, kind } = this.setup;
     const typed = this.row ? this.row.value.trim().split(/[\s,]+/) : inputs.map((name) => this.fields.get(name).value);
-    const value = (text = "") => (kind === "sequence" ? [...text.replace(/[\s,]/g, "")] : text);
+    const tick = this.takesBits ? /[^\s,]/g : /[^\s,]+/g; // bits need nothing between them
+    const value = (text = "") => (kind === "sequence" ? text.match(tick) ?? [] : text);
     this.values = Object.fromEntries(inputs.map((name, index) => [name, value(typed[index])]));
-    if (kind === "sequence") {
-      const ticks = Math.max(...Object.values(this.values).map((each) => each.length));
-      for (const each of Object.values(this.values)) while (each.length < ticks) each.push("0");
-    }
     this.onChange();
   }
 
