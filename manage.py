@@ -9,6 +9,7 @@ import sys
 
 from config import data_folder
 
+STANDALONE = {"verify": "engine.cli", "submit": "grader.client.netproof_client"}
 NEEDS_NO_DATA = {"help", "-h", "--help", "--version", "--dry-run", "makemigrations", "init"}
 
 
@@ -16,9 +17,9 @@ def main() -> None:
     # Processes are the parallelism here; a thread pool in each would only cost memory.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     arguments = sys.argv[1:] or ["help"]
-    # Each half is imported only when it is used: `verify` runs without Django.
-    if arguments[0] == "verify":
-        sys.exit(importlib.import_module("engine.cli").main(arguments[1:]))
+    # Each part is imported only when it is used: `verify` and `submit` run without Django.
+    if arguments[0] in STANDALONE:
+        sys.exit(importlib.import_module(STANDALONE[arguments[0]]).main(arguments[1:]))
 
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a title may have letters that the terminal lacks

@@ -20,6 +20,7 @@ FEATURES = [
         "grader.overview",
         "grader.submissions",
         "grader.workbench",
+        "grader.client",
         "grader.queue",
         "grader.grades",
         "grader.gradebook",

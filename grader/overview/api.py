@@ -1,8 +1,8 @@
-from decimal import Decimal
 from typing import Any
 
 from django.http import Http404, HttpResponse
 from django.utils import timezone
+from django.utils.http import content_disposition_header
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -12,7 +12,7 @@ from courses import spreadsheets
 from courses.api import CourseView, validated
 from courses.authoring import attachments
 from engine.answers import describe_limits
-from grader.assignments import variants, visibility
+from grader.assignments import points, variants, visibility
 from grader.grades.standing import standing
 from grader.overview.overview import overview
 from grader.submissions import answers, submissions
@@ -43,6 +43,7 @@ class PosedProblemSerializer(serializers.Serializer[Any]):
     statement = serializers.CharField(help_text="Markdown with LaTeX.")
     inputs = serializers.ListField(child=serializers.CharField())
     outputs = serializers.ListField(child=serializers.CharField())
+    cutoff = serializers.CharField(allow_null=True, help_text="From which an output counts as 1.")
     limits = serializers.ListField(child=serializers.CharField())
     starter = serializers.CharField()
     hints = serializers.ListField(child=serializers.CharField())
@@ -71,6 +72,7 @@ class ProblemDetail(CourseView):
             "hints": list(map(attachments.in_markdown, posed.hints)),
             "slug": found.slug,
             "version": version.number,
+            "cutoff": posed.cutoff,
             "limits": describe_limits(posed),
             "attempts_left": submissions.allowance(
                 self.member, found, timezone.now()
@@ -87,9 +89,21 @@ class ProblemPoints(CourseView):
         posed = variants.draw(found.current_version(), variants.seed(self.member, found))
         if not posed.points:
             raise Http404
-        rows = [
-            [Decimal(int(value.p)) / int(value.q) for value in (*point.inputs, *point.outputs)]
-            for point in posed.points
-        ]
         plain = spreadsheets.Dialect(encoding="utf-8")
-        return spreadsheets.download([[*posed.inputs, *posed.outputs], *rows], found.slug, plain)
+        return spreadsheets.download(points.rows(posed), found.slug, plain)
+
+
+class ProblemArrays(CourseView):
+    @extend_schema(responses={(200, "application/octet-stream"): bytes})
+    def get(self, request: Request, course: str, problem: str) -> HttpResponse:
+        """The same points as NumPy's arrays `x` and `y`."""
+        found = visibility.problem(self.member, problem)
+        version, seed = found.current_version(), variants.seed(self.member, found)
+        posed = variants.draw(version, seed)
+        if not posed.points:
+            raise Http404
+        return HttpResponse(
+            points.arrays(posed, f"points:{version.digest}:{version.varied and seed}"),
+            content_type="application/octet-stream",
+            headers={"Content-Disposition": content_disposition_header(True, f"{problem}.npz")},
+        )

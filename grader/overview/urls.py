@@ -19,4 +19,9 @@ api = [
         endpoints.ProblemPoints.as_view(),
         name="points",
     ),
+    path(
+        "courses/<slug:course>/problems/<slug:problem>/points.npz",
+        endpoints.ProblemArrays.as_view(),
+        name="arrays",
+    ),
 ]

@@ -12,6 +12,7 @@ from rest_framework.exceptions import ValidationError
 
 import engine
 from courses import access
+from courses.accounts import links
 from courses.api import validated
 from courses.enrolment import Membership, Role
 from courses.errors import Refused
@@ -19,7 +20,7 @@ from courses.schedule.terms import days_late
 from engine import catalogue
 from engine.answers import describe_limits
 from engine.model import Activation, limits
-from grader.assignments import variants, visibility
+from grader.assignments import points, variants, visibility
 from grader.assignments.models import Problem
 from grader.grades import notices
 from grader.grades.standing import standing
@@ -70,6 +71,8 @@ def workbench(request: HttpRequest, member: Membership, problem: str) -> HttpRes
         "has_earlier": getattr(draft, "has_earlier", False),
         "key": secrets.token_hex(16),
         "compares": display.compares(member, found),
+        "origin": links.origin(request),
+        "has_csv": points.fit_csv(posed),
         "by_file": by_file,
         "has_form": not (by_file or posed.architecture.frozen),
         "is_earlier": latest is not None and opening.differs(opened, latest),

@@ -10,7 +10,7 @@ ANYONE = {"anonymous", "guest", *SIGNED_IN}
 OPERATOR = set()  # a course's staff are not the service's operators
 
 GRANTS = [
-    (ANYONE, "GET", "healthz readyz schema home typeset"),
+    (ANYONE, "GET", "healthz readyz schema home client typeset"),
     (ANYONE, "GET POST", "sign-in forgotten enrol poll-join"),
     (ANYONE, "POST", "sign-out"),
     # The address is itself the secret.
@@ -72,7 +72,7 @@ GRANTS = [
     (MEMBERS, "GET POST", "problem api:submissions"),
     (MEMBERS, "POST", "nickname api:preview"),
     (MEMBERS, "GET PUT", "api:draft"),
-    (MEMBERS, "GET", "api:earlier-drafts"),
+    (MEMBERS, "GET", "api:earlier-drafts api:arrays"),
     (MEMBERS, "PUT", "api:nickname api:upload"),
     (OWNER | STAFF, "GET", "submission api:submission api:answer api:equations api:picture"),
     (STAFF, "POST", "student-view"),
