@@ -17,14 +17,53 @@ VARIED = [path for path in PATHS if "[variant]" in path.read_text()]
 
 
 @pytest.mark.parametrize("path", PATHS, ids=lambda path: path.stem)
-def test_a_problem_has_hints_and_a_starter_that_draws_but_does_not_solve_it(path):
+def test_a_problem_has_hints_and_a_starter_that_draws(path):
     problem = engine.load_problem(path)
     assert problem.hints
     assert [
         fault for text in (problem.statement, *problem.hints) for fault in markup.faults(text)
     ] == []
-    assert engine.verify(problem, problem.starter).verdict == "refuted"
     assert preview(problem, problem.starter).behaviour
+
+
+@pytest.mark.parametrize("path", PATHS, ids=lambda path: path.stem)
+def test_an_untouched_starter_earns_nothing(path):
+    for problem in (engine.load_problem(path, seed) for seed in range(30 if path in VARIED else 1)):
+        verdict = engine.verify(problem, problem.starter)
+        assert (verdict.verdict, verdict.score) == ("refuted", 0)
+
+
+def parabola(seed):
+    """A student's own staircase problem, and the a, p and c of its a(x - p)² + c."""
+    problem = engine.load_problem(BUNDLED / "problems" / "your-staircase.toml", seed)
+    p = problem.domain["x"][0]
+    c, next_to_it = (exact.expect(problem, [{"x": x}])["out"] for x in (p, p + 1))
+    return problem, next_to_it - c, p, c
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_straight_line_is_no_staircase(seed):
+    problem, a, p, c = parabola(seed)
+    assert (
+        engine.verify(problem, f"out = ({2 * a})*(x - ({p})) + ({c - a / 2})").verdict == "rejected"
+    )
+
+
+def test_a_slope_under_the_steps_is_no_staircase():
+    problem = engine.load_problem(BUNDLED / "problems" / "staircase.toml")
+    steps = "".join(f"s{n} = x >= {n}/20\n" for n in range(1, 20))
+    rises = " + ".join(f"({2 * n - 20}/400)*s{n}" for n in range(1, 20))
+    answer = f"{steps}out = x + {rises} - 19/800"
+    assert engine.verify(problem, answer).verdict == "rejected"
+
+
+@pytest.mark.parametrize("edges", [("1", "1.41", "1.73"), ("1", "sqrt(2)", "sqrt(3)")])
+@pytest.mark.parametrize("seed", range(5))
+def test_four_treads_are_enough_as_the_hint_says(seed, edges):
+    problem, a, p, c = parabola(seed)
+    steps = "".join(f"s{n} = x >= {p} + {edge}\n" for n, edge in enumerate(edges))
+    answer = f"{steps}out = {c + a / 2} + ({a})*(s0 + s1 + s2)"
+    assert engine.verify(problem, answer).verdict == "proved"
 
 
 @pytest.mark.parametrize("path", VARIED, ids=lambda path: path.stem)

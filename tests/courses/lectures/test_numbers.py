@@ -230,3 +230,10 @@ def test_each_tent_doubles_the_pieces(layers):
     sawtooth = problem("tolerance", 1, f"1 - abs(({pieces}*x1) % 2 - 1)", "domain.x1 = [0, 1]")
     assert engine.verify(sawtooth, "\n".join([*lines, f"out = {tent}"])).verdict == "proved"
     assert row(f"{pieces:,}", len(lines), f"{pieces - 1:,}") in TWO
+
+
+def test_eight_filters_make_as_many_units_as_a_dense_layer_forty_times_their_size():
+    units = 8 * (8 - 5 + 1) ** 2
+    assert f"| {units} hidden units on 64 pixels |" in TWO
+    assert f"| dense | {units * 65:,} |" in TWO
+    assert f"| {8 * (5 * 5 + 1)} |" in TWO
