@@ -7,7 +7,7 @@ from engine import answers, catalogue
 from engine.answers import Reading, architecture, layers
 from engine.evaluate import exact
 from engine.feedback import slips
-from engine.kinds import impossibility, second_look
+from engine.kinds import impossibility, rounding, second_look
 from engine.kinds.finding import Finding
 from engine.model.budget import FULL, Budget
 from engine.model.errors import Rejected, Undecided
@@ -79,6 +79,10 @@ def _verdict(problem: Problem, reading: Reading, steps: int) -> Verdict:
 
 def _judge(problem: Problem, reading: Reading, budget: Budget) -> Verdict:
     network, check = reading.network, catalogue.entry(problem.kind).check
+    if network and reading.rounded:
+        network, notes = rounding.without_common_factors(network)
+        reading = replace(reading, network=network, notes=reading.notes + notes)
+        check = rounding.wary(check)
     if network:
         steps = budget.left
         finding = check(problem, network, budget)

@@ -51,6 +51,7 @@ class Reading:
     impossibility: Impossibility | None = None
     notes: tuple[str, ...] = ()
     bits: int = 0  # how long the network's sums get, if that is long enough to slow the checks
+    rounded: bool = False  # the answer has an irrational constant
     parameters: int | None = None  # as its layers count them, where the network has lost those
     layers: tuple[OpenLayer, ...] = ()  # if the answer leaves any activation open to choice
     assumed: str = ""  # the activations that were assumed where others were allowed, in words
@@ -168,6 +169,7 @@ def _assembled(problem: Problem, form: str, draft: Draft, scope: Scope) -> Readi
         network,
         notes=(*draft.notes, *_notes(problem, draft, network, scope)),
         bits=wiring.grown_bits(network),
+        rounded=bool(scope.rounded),
         parameters=sum(layer.learned for layer in draft.layers) if draft.layers else None,
     )
 
