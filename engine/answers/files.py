@@ -62,10 +62,7 @@ def read(data: bytes, problem: Problem, budget: Budget) -> tuple[str, Draft | li
     elif data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         form, named = _guarded(lambda: _archive(data, budget))
     elif data.startswith(b"\x08"):
-        if len(data) > limits.ONNX_BYTES:
-            raise Rejected(f"An ONNX file may have at most {limits.ONNX_BYTES:,} bytes.")
-        # Importing onnx takes longer than most proofs.
-        graphs = importlib.import_module("engine.answers.onnx_graph")
+        graphs = importlib.import_module("engine.answers.onnx_files.graphs")
         return "onnx", _guarded(lambda: graphs.read(data, problem, budget))
     else:
         for opening, refusal in _REFUSALS.items():

@@ -202,6 +202,14 @@ class Tensor:
             and all(node.layer and not node.inlined for node in nodes)
         )
 
+    def is_raw(self) -> bool:
+        """Whether no layer has touched the inputs yet."""
+        return not any(node.layer for node in self.graph.owners(self.signals))
+
+    def awaits_activation(self) -> bool:
+        """Whether any entry is a matrix's bare sum."""
+        return any(node.open and node.weighted for node in self.graph.owners(self.signals))
+
     def _plain(self) -> bool:
         """Whether the entries are different signals of one node, or zeros."""
         real = self.signals != NOTHING

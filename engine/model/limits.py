@@ -2,7 +2,7 @@
 
 ANSWER_BYTES = 16_000_000  # a million weights, and an optimiser's two moments for each
 TEXT_BYTES = 2_000_000
-ONNX_BYTES = 1_000_000  # parsed, a file of empty messages takes a hundred times its size
+ONNX_BYTES = 1_000_000  # beside its weights: parsed, empty messages take 100 times their size
 UNPACKED_BYTES = 20_000_000
 PARTS = 2_000  # arrays in a file, members of an archive, nodes of an ONNX graph
 UNITS = 20_000
