@@ -87,7 +87,10 @@ def apply(call: Call, budget: Budget) -> Array | None:
             result = _RULES[name](x, *rest)
         case _:
             return None
-    result = np.asarray(result)
+    return _kept(np.asarray(result), budget)
+
+
+def _kept(result: Array, budget: Budget) -> Array:
     if result.dtype == object:
         longest = max(map(fmpq.height_bits, result.flat), default=0)
         budget.spend(result.size * (longest // 512))

@@ -86,7 +86,7 @@ def _activated(call: Call) -> Tensor | None:
             if low is not None and high is not None:
                 return signals(x).activated("clip", [low, high])
             x = signals(x) if low is None else _larger(signals(x), low)
-            return x if high is None else _negative(_larger(_negative(x), _negative(high)))  # type: ignore[no-any-return]
+            return x if high is None else _negative(_larger(_negative(x), _negative(high)))
     return None
 
 
@@ -100,17 +100,17 @@ def _arithmetic(call: Call) -> Tensor:
     x = given[0]
     match call.operator:
         case "Neg":
-            return x.times(-ONE)  # type: ignore[no-any-return]
+            return x.times(-ONE)
         case "Sub":
             return _sum(x, _negative(given[1]))
         case "Add" | "Sum" | "Mean":
             share = fmpq(1, len(given) if call.operator == "Mean" else 1)
             return _scaled(functools.reduce(_sum, sorted(given, key=is_constant)), share)
         case "Max":
-            return functools.reduce(_larger, sorted(given, key=is_constant))  # type: ignore[no-any-return]
+            return functools.reduce(_larger, sorted(given, key=is_constant))
         case "Min":
             negatives = map(_negative, sorted(given, key=is_constant))
-            return functools.reduce(_larger, negatives).times(-ONE)  # type: ignore[no-any-return]
+            return functools.reduce(_larger, negatives).times(-ONE)
     x, factor = sorted(given, key=is_constant) if call.operator == "Mul" else given
     if not is_constant(factor):
         raise call.refusal("of one signal by another")

@@ -73,7 +73,7 @@ def _general_product(call: Call) -> Tensor:
     right = right.transpose() if call.take("transB") else right
     alpha, beta = call.take("alpha", 1), call.take("beta", 1)
     call.take("broadcast")
-    added = call.operands[2] if call.operands[2:] else None
+    added: Any = call.operands[2] if call.operands[2:] else None
     if alpha == beta == 1 and is_constant(right) and np.shape(added) == right.shape[1:]:
         return _product(call, left, right, call.constant(2))
     made = _product(call, left, right).times(alpha)

@@ -18,7 +18,7 @@ onnxruntime.set_default_logger_severity(4)
 class Builder:
     """A chain of operators from `x`. Its shape is learned by running what there is so far."""
 
-    def __init__(self, shape, seed=0, version=20):
+    def __init__(self, shape, seed=0, version=22):
         self.random, self.version = np.random.default_rng(seed), version
         self.given, self.nodes, self.stored, self.last = shape, [], [], "x"
 
@@ -47,7 +47,7 @@ class Builder:
         ends.append(helper.make_tensor_value_info(self.last, TensorProto.FLOAT, None))
         graph = helper.make_graph(self.nodes, "test", ends[:1], ends[1:], self.stored)
         versions = [helper.make_opsetid("", self.version)]
-        return helper.make_model(graph, opset_imports=versions, ir_version=9).SerializeToString()
+        return helper.make_model(graph, opset_imports=versions, ir_version=10).SerializeToString()
 
     def run(self, rows):
         options = onnxruntime.SessionOptions()
