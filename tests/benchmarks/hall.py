@@ -6,82 +6,35 @@ Each phone is a signed-in session with a connection of its own, and asks what ph
 import asyncio
 import json
 import random
-import resource
-import signal
 import statistics
 import sys
-import tempfile
 import time
 from collections import Counter
-from contextlib import ExitStack, suppress
-from pathlib import Path
+from contextlib import suppress
 
 import psutil
 import psycopg
 
-from tests.journeys.service import Service
-from tests.programs import Postgres
+from tests.benchmarks import browsers
+from tests.benchmarks.browsers import Phone
 
 PHONES, VOTERS, BURSTS = 2_000, 1_000, 3
 FOLLOW_SECONDS = 1.5
 MOST_RATIO, MOST_SECONDS, MOST_MEGABYTES, MOST_CONNECTIONS = 10, 3, 500, 10
-CSRF = "c" * 32
-SIGN_IN = """
-from django.conf import settings
-from django.contrib import auth
-from django.contrib.sessions.backends.db import SessionStore
-from django.db import transaction
-with transaction.atomic():
-    for user in auth.get_user_model().objects.filter(email__startswith="student"):
-        session = SessionStore()
-        session[auth.SESSION_KEY] = str(user.pk)
-        session[auth.BACKEND_SESSION_KEY] = settings.AUTHENTICATION_BACKENDS[0]
-        session[auth.HASH_SESSION_KEY] = user.get_session_auth_hash()
-        session.create()
-        print(session.session_key)
-"""
 draw = random.Random(0)
 
 
-class Phone:
-    """As little of HTTP as will do, since the phones share the machine with the server."""
-
-    def __init__(self, port, session):
-        self.port, self.session, self.writer = port, session, None
-
-    async def request(self, path, body=None, headers=""):
-        if self.writer is None:
-            self.reader, self.writer = await asyncio.open_connection("127.0.0.1", self.port)
-        method, data = ("GET", "") if body is None else ("POST", json.dumps(body))
-        if data:
-            headers += (
-                f"Cookie: sessionid={self.session}; csrftoken={CSRF}\r\nX-CSRFToken: {CSRF}\r\n"
-                f"Content-Type: application/json\r\nContent-Length: {len(data)}\r\n"
-            )
-        self.writer.write(
-            f"{method} {path} HTTP/1.1\r\nHost: localhost\r\n{headers}\r\n{data}".encode()
-        )
-        first, *lines = (await self.reader.readuntil(b"\r\n\r\n")).decode().strip().split("\r\n")
-        status, found = int(first.split()[1]), dict(line.split(": ", 1) for line in lines)
-        length = 0 if status == 304 else int(found["content-length"])
-        return status, found, await self.reader.readexactly(length)
-
-    def hang_up(self):
-        if self.writer:
-            self.writer.close()
-        self.writer = None
-
-    async def follow(self, feed, seen):
-        await asyncio.sleep(draw.uniform(0, FOLLOW_SECONDS))
-        etag = ""
-        while True:
-            started = time.monotonic()
-            status, headers, body = await self.request(feed, None, f"If-None-Match: {etag}\r\n")
-            assert status in (200, 304), status
-            if status == 200:
-                etag, room = headers["etag"], json.loads(body)
-                seen.setdefault(room.get("state"), {}).setdefault(self, time.monotonic())
-            await asyncio.sleep(max(0.1, FOLLOW_SECONDS - (time.monotonic() - started)))
+async def follow(phone, feed, seen):
+    await asyncio.sleep(draw.uniform(0, FOLLOW_SECONDS))
+    etag = ""
+    while True:
+        started = time.monotonic()
+        status, headers, body = await phone.request(feed, None, f"If-None-Match: {etag}\r\n")
+        assert status in (200, 304), status
+        if status == 200:
+            etag, room = headers["etag"], json.loads(body)
+            seen.setdefault(room.get("state"), {}).setdefault(phone, time.monotonic())
+        await asyncio.sleep(max(0.1, FOLLOW_SECONDS - (time.monotonic() - started)))
 
 
 class Hall:
@@ -89,9 +42,7 @@ class Hall:
         self.service, self.postgres = service, postgres
         self.staff = service.client(service.accounts("instructor")[0])
         self.course = f"courses/{service.course}"
-        sessions = service.netproof("shell", "-v0", "-c", SIGN_IN).stdout.split()
-        self.phones = [Phone(service.port, session) for session in sessions]
-        assert len(self.phones) == PHONES
+        self.phones = browsers.phones(service)
 
     async def call(self, method, path):
         reply = await asyncio.to_thread(self.staff.request, method, f"{self.course}/{path}")
@@ -174,7 +125,7 @@ class Hall:
     async def following(self):
         await self.call("POST", "hall/end/")
         feed, seen = (await self.call("GET", "hall/seat/"))["feed"], {}
-        phones = [asyncio.create_task(phone.follow(feed, seen)) for phone in self.phones]
+        phones = [asyncio.create_task(follow(phone, feed, seen)) for phone in self.phones]
 
         async def until_all_see(state):
             while len(seen.get(state, ())) < PHONES:
@@ -217,12 +168,8 @@ class Hall:
 
 
 async def measure(database):
-    with ExitStack() as stack:
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        postgres = stack.enter_context(Postgres(durable=True)) if database == "postgres" else None
-        variables = {"DATABASE_URL": postgres.url} if postgres else {}
-        service = Service(folder / "hall", "demo", f"--students={PHONES}", **variables)
-        hall = Hall(stack.enter_context(service), postgres)
+    with browsers.demo(database, PHONES) as (service, postgres):
+        hall = Hall(service, postgres)
         print(f"\n### A lecture hall on {'PostgreSQL' if postgres else 'SQLite'}\n")
         print("| What | Measured | Target | |\n|---|---|---|---|")
         for rows in (hall.votes(), hall.following()):
@@ -234,8 +181,5 @@ async def measure(database):
 
 
 if __name__ == "__main__":
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # so that the service is stopped
-    most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-    resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, 8192), most))
     for each in sys.argv[1:] or ("sqlite", "postgres"):
         asyncio.run(measure(each))

@@ -19,6 +19,7 @@ import aiohttp
 import psutil
 
 from tests.benchmarks import textbook
+from tests.benchmarks.browsers import cpu_seconds
 from tests.journeys.faults.classroom import frozen
 from tests.journeys.service import Service
 from tests.programs import Postgres, Redis
@@ -82,11 +83,6 @@ class Crowd:
         while (queue := await self.ask(staff, "GET", path))["oldest_seconds"] is not None:
             await asyncio.sleep(min(0.05 + queue["waiting"] / 500, 2))
         assert not queue["failed"], (queue["failures"], self.service.output)
-
-
-def cpu_seconds(processes):
-    """With that of their children that have ended."""
-    return sum(sum(process.cpu_times()[:4]) for process in processes)
 
 
 def family(process):
