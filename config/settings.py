@@ -148,6 +148,7 @@ CACHES = {
     "rates": {"BACKEND": _memory, "LOCATION": "rates", "OPTIONS": {"MAX_ENTRIES": 100_000}},
 }
 
+SESSION_ENGINE = "courses.accounts.sessions"
 AUTH_USER_MODEL = "courses.User"
 AUTHENTICATION_BACKENDS = ["courses.accounts.authentication.PasswordBackend"]
 PASSWORD_HASHERS = ["courses.accounts.hashers.Argon2"]

@@ -6,21 +6,27 @@ from typing import Any
 
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase
-from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods
 
 from courses.enrolment import Membership, Role
+from courses.prepared import prepared
 
 View = Callable[..., HttpResponseBase]
 AS_STUDENT = "as_student"  # the session's list of the courses that it views as a student
 
 
+@prepared
+def _member(course: str, user: int | None) -> QuerySet[Membership]:
+    members = Membership.objects.select_related("course", "user")
+    return members.filter(course__slug=course, user=user, dropped=False)
+
+
 def admit(request: HttpRequest, course: str, role: Role = Role.STUDENT) -> Membership:
     """The caller's membership, if it has at least `role`. To outsiders the course is not there."""
-    members = Membership.objects.select_related("course", "user")
-    member = get_object_or_404(members, course__slug=course, user=request.user.pk, dropped=False)
+    member = _member.or_404(course, request.user.pk)
     if member.role != Role.STUDENT:
         member.as_student = course in request.session.get(AS_STUDENT, ())
     request.member = member  # type: ignore[attr-defined]

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from courses.editable import Editable
 from courses.enrolment import Course, Membership
+from courses.prepared import prepared
 from courses.schedule.models import Allowance, Scheduled
 
 
@@ -70,7 +71,7 @@ class Problem(Editable):
         constraints = (models.UniqueConstraint(fields=["course", "slug"], name="one_problem"),)
 
     def current_version(self) -> "ProblemVersion":
-        return self.versions.defer("source", "files").latest("number")
+        return _latest_version(self.pk)[0]
 
 
 class ProblemVersion(models.Model):
@@ -87,6 +88,12 @@ class ProblemVersion(models.Model):
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["problem", "number"], name="one_version"),)
+
+
+@prepared
+def _latest_version(problem: int) -> models.QuerySet[ProblemVersion]:
+    versions = ProblemVersion.objects.filter(problem=problem).defer("source", "files")
+    return versions.order_by("-number")[:1]
 
 
 class FileBlock(models.Model):
