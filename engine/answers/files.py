@@ -22,15 +22,9 @@ from engine.model.numbers import Unreadable
 from engine.model.problem import Problem
 
 SAVE_NUMPY = 'np.savez("answer.npz", W1=W1, b1=b1, W2=W2, b2=b2)'
-SAVE_KERAS = 'np.savez("answer.npz", *model.get_weights())'
 SAVE_SKLEARN = 'np.savez("answer.npz", *model.coefs_, *model.intercepts_)'
-_KERAS = (
-    'A Keras file is not read. Save with model.export("answer.onnx", format="onnx"), '
-    f"or the weights alone with {SAVE_KERAS}"
-)
 _TYPED = "Paste the equations as text, or upload them as a .txt file."
 _REFUSALS = {
-    b"\x89HDF": _KERAS,
     b"\x93NUMPY": f"A .npy file holds one array. Save them all with {SAVE_NUMPY}",
     b"MATLAB ": "A .mat file is not read. Paste W1 = … from mat2str(W1), and likewise the rest.",
     **dict.fromkeys(
@@ -60,7 +54,12 @@ def read(data: bytes, problem: Problem, budget: Budget) -> tuple[str, Draft | li
         if listing := _guarded(lambda: _listing(data)):
             return form, _guarded(lambda: listed_layers.read(listing, named, problem, budget))
     elif data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-        form, named = _guarded(lambda: _archive(data, budget))
+        members = _guarded(lambda: _unzip(data))
+        if members.keys() >= {"config.json", "model.weights.h5"}:
+            return _keras(members["model.weights.h5"], members["config.json"], problem, budget)
+        form, named = _guarded(lambda: _archive(members, budget))
+    elif data.startswith(b"\x89HDF"):
+        return _keras(data, b"", problem, budget)
     elif data.startswith(b"\x08"):
         graphs = importlib.import_module("engine.answers.onnx_files.graphs")
         return "onnx", _guarded(lambda: graphs.read(data, problem, budget))
@@ -74,7 +73,9 @@ def read(data: bytes, problem: Problem, budget: Budget) -> tuple[str, Draft | li
 
 def names_activations(data: bytes) -> bool:
     """Whether the first bytes show a format that always does."""
-    return data.startswith(b"\x08") and data[4:9] != b"\0\0\0\0{"
+    if data[4:9] == b"\0\0\0\0{":
+        return bool(_guarded(lambda: _listing(data)))
+    return data.startswith(b"\x08") or data[30:43] == b"metadata.json"  # ONNX, or .keras
 
 
 def _guarded(unpack: Callable[[], T]) -> T:
@@ -104,20 +105,26 @@ def _safetensors(data: bytes) -> dict[str, Array]:
 
 def _listing(data: bytes) -> str:
     """The list of layers in a safetensors file's metadata, or "" if it has none."""
-    header = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])
+    header = json.loads(data[8 : 8 + min(int.from_bytes(data[:8], "little"), limits.TEXT_BYTES)])
     listing = str((header.get("__metadata__") or {}).get("layers", ""))
     return listing if listing.startswith("[") and '"type"' in listing else ""
 
 
-def _archive(data: bytes, budget: Budget) -> tuple[str, dict[str, Array]]:
-    members = _unzip(data)
+def _keras(
+    weights: bytes, listing: bytes, problem: Problem, budget: Budget
+) -> tuple[str, Draft | list[Plan]]:
+    models = importlib.import_module(
+        "engine.answers.keras_files.models"
+    )  # pyfive is slow to import
+    return "keras", _guarded(lambda: models.read(weights, listing, problem, budget))
+
+
+def _archive(members: dict[str, bytes], budget: Budget) -> tuple[str, dict[str, Array]]:
     for name in members:
         if name.rpartition("/")[2] == "data.pkl":
             return "pytorch", pytorch.read(members, name.removesuffix("data.pkl"), budget)
     if members and all(name.endswith(".npy") for name in members):
         return "npz", {name[:-4]: _npy(name[:-4], content) for name, content in members.items()}
-    if "config.json" in members:
-        raise Rejected(_KERAS)
     if "[Content_Types].xml" in members:
         raise Rejected(f"An Office document is not read. {_TYPED}")
     raise Rejected(

@@ -4,7 +4,7 @@ import itertools
 import re
 from collections.abc import Sequence
 
-from engine.language.text import counted, listed
+from engine.language.text import counted, excerpt, listed
 from engine.model import limits
 from engine.model.errors import Rejected
 from engine.model.network import Unit
@@ -67,6 +67,21 @@ def choose(units: Sequence[Unit], wanted: tuple[str, ...]) -> tuple[str, ...]:
             f"{doubt}. Name a unit after each output."
         )
     return last
+
+
+def in_order(names: list[str], wanted: Sequence[str]) -> list[str]:
+    """A file's inputs or outputs in the problem's order, if named as there. Raises Rejected."""
+    folded = {name.casefold(): name for name in names}
+    theirs = [name.casefold() for name in wanted]
+    if len(folded) == len(names) and sorted(folded) == sorted(theirs):
+        return [folded[name] for name in theirs]
+    for name, place in zip(names, theirs, strict=False):
+        if len(names) == len(wanted) and name.casefold() in {*theirs} - {place}:
+            raise Rejected(
+                f"The file's `{excerpt(name)}` stands where {place} belongs. Name them all as the "
+                f"problem does: {listed(wanted)}."
+            )
+    return names
 
 
 def notes(units: Sequence[Unit], chosen: tuple[str, ...], problem: Problem) -> list[str]:

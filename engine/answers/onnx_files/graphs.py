@@ -9,7 +9,7 @@ import numpy as np
 import onnx
 from onnx import TensorProto
 
-from engine.answers import arrays, endings, tensors
+from engine.answers import arrays, endings, outputs, tensors
 from engine.answers.draft import Draft
 from engine.answers.endings import Scores
 from engine.answers.graph import Graph
@@ -37,7 +37,7 @@ def read(data: bytes, problem: Problem, budget: Budget) -> Draft:
     # A classifier gives labels beside its probabilities, and only the second are a network's.
     names = [output.name for output in graph.output]
     probabilities = [name for name in names if "prob" in name.lower()] if names[1:] else []
-    names = probabilities or _in_order(names, problem.outputs)
+    names = probabilities or outputs.in_order(names, problem.outputs)
     if problem.classes:
         _check_labels(graph, problem.classes, budget)
     version = max(
@@ -80,7 +80,7 @@ class _Run:
         types = {each.name: each.type.tensor_type for each in declared}
         shapes = {
             name: [size.dim_value or 1 for size in types[name].shape.dim[:8]]
-            for name in _in_order([*types], problem.inputs)
+            for name in outputs.in_order([*types], problem.inputs)
         }
         wanted = len(problem.inputs)
         for shape in shapes.values():
@@ -157,8 +157,8 @@ def _call(node: onnx.NodeProto, version: int, budget: Budget) -> Call:
     return call
 
 
-def _needed(steps: Iterable[Any], outputs: Sequence[str], edges: Any) -> list[Any]:
-    kept, needed = [], set(outputs)
+def _needed(steps: Iterable[Any], ends: Sequence[str], edges: Any) -> list[Any]:
+    kept, needed = [], set(ends)
     for step in reversed(list(steps)):
         reads, makes = edges(step)
         arrays.check_count(len(reads) + len(makes))
@@ -166,21 +166,6 @@ def _needed(steps: Iterable[Any], outputs: Sequence[str], edges: Any) -> list[An
             kept.append(step)
             needed.update(filter(None, reads))
     return kept[::-1]
-
-
-def _in_order(names: list[str], wanted: Sequence[str]) -> list[str]:
-    """In the problem's order if they have its names. Raises Rejected if some are out of place."""
-    folded = {name.casefold(): name for name in names}
-    theirs = [name.casefold() for name in wanted]
-    if len(folded) == len(names) and sorted(folded) == sorted(theirs):
-        return [folded[name] for name in theirs]
-    for name, place in zip(names, theirs, strict=False):
-        if len(names) == len(wanted) and name.casefold() in {*theirs} - {place}:
-            raise Rejected(
-                f"The file's `{excerpt(name)}` stands where {place} belongs. Name them all as the "
-                f"problem does: {listed(wanted)}."
-            )
-    return names
 
 
 def _check_labels(graph: onnx.GraphProto, classes: int, budget: Budget) -> None:
