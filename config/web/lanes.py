@@ -22,9 +22,10 @@ _URGENT_WRITES = re.compile(
     rf"|{_COURSE}/quizzes/[^/]+/attempts/.*"
     r"|/courses/[^/]+/quizzes/[^/]+/(attempts/.*)?"
     rf"|{_COURSE}/polls/([^/]+/(answers|open|timer|close|spread|reveal)/)?"
+    rf"|({_COURSE}|/courses/[^/]+)/written/[^/]+/"
     r"|/api/v1/guests/.*"
 )
-_SPARE = re.compile(rf"{_COURSE}/(problems/[^/]+/preview|labs/[^/]+)/|/typeset/")
+_SPARE = re.compile(rf"{_COURSE}/(problems/[^/]+/preview|labs/[^/]+|prose)/|/typeset/")
 
 
 def of(method: str, path: str) -> Lane:

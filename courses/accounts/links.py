@@ -10,6 +10,7 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils import timezone
@@ -56,17 +57,20 @@ def used_elsewhere(user: User, course_id: int) -> bool:
     return user.is_operator or user.memberships.exclude(course=course_id).exists()
 
 
+def usable() -> QuerySet[Link]:
+    """An instructor's link is checked again: its account may have joined a course since."""
+    entries = Membership.objects.filter(user=OuterRef("user"))
+    listed = Exists(entries.filter(course=OuterRef("issuer__course"), dropped=False))
+    elsewhere = Exists(entries.exclude(course=OuterRef("issuer__course")))
+    in_office = Q(issuer__role=Role.INSTRUCTOR, issuer__dropped=False)
+    handed_out = in_office & listed & ~elsewhere & Q(user__is_operator=False)
+    return Link.objects.filter(Q(issuer=None) | handed_out, expires_at__gt=timezone.now())
+
+
 def find(secret: str) -> Link:
-    live = Link.objects.filter(digest=tokens.digest(secret), expires_at__gt=timezone.now())
-    link = live.select_related("user", "issuer__course").first()
-    if link is None:
+    found = usable().filter(digest=tokens.digest(secret))
+    if (link := found.select_related("user", "issuer__course").first()) is None:
         raise Spent
-    if issuer := link.issuer:
-        # Checked now as well as when it was made: the account may have joined a course since.
-        listed = link.user.memberships.filter(course=issuer.course_id, dropped=False).exists()
-        in_office = issuer.role == Role.INSTRUCTOR and not issuer.dropped
-        if not listed or not in_office or used_elsewhere(link.user, issuer.course_id):
-            raise Spent
     return link
 
 

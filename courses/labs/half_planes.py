@@ -42,7 +42,7 @@ _SHAPES = {
 class HalfPlanesSerializer(serializers.Serializer[Any]):
     corners = ShortList(
         child=board.PlaceSerializer(),
-        help_text="Anticlockwise: each side's unit fires to its left.",
+        help_text="In order, either way round.",
         min_length=3,
         max_length=MOST_CORNERS,
         default=_SHAPES["Pentagon"]["corners"],
@@ -54,7 +54,10 @@ class HalfPlanesSerializer(serializers.Serializer[Any]):
 
 def run(settings: Settings) -> list[Frame]:
     corners = [(corner["x"], corner["y"]) for corner in settings["corners"]]
-    sides = [_side(n, *ends) for n, ends in enumerate(pairwise([*corners, corners[0]]), 1)]
+    edges = list(pairwise([*corners, corners[0]]))
+    if _area(corners) < 0:  # clockwise, and a side's unit fires to its left
+        edges = [(end, start) for start, end in edges]
+    sides = [_side(n, *ends) for n, ends in enumerate(edges, 1)]
     frames = []
     for count, side in enumerate(sides, 1):
         rule = write_equations(Network(board.AXES, (side,), (side.name,))).strip()
@@ -66,6 +69,11 @@ def run(settings: Settings) -> list[Frame]:
     verdict, mark = _verdict(corners, network)
     says = f"The output fires where the sum is {settings['threshold']} or more. {verdict}"
     return [*frames, Frame(says, [_picture(corners, total, says, board.region(network), mark)])]
+
+
+def _area(ring: Sequence[tuple[float, float]]) -> float:
+    """Negative if the ring runs clockwise."""
+    return sum(a * d - b * c for (a, b), (c, d) in pairwise([*ring, ring[0]])) / 2
 
 
 def _side(number: int, start: Corner, end: Corner) -> Unit:
@@ -107,8 +115,7 @@ def _picture(
         tint = {"fill": TARGET, "fill_opacity": 0.5 * (int(count) / len(corners)) ** 2}
         tints.append(element("path", d=board.path([ring]), stroke=INK, stroke_opacity=0.3, **tint))
         x, y = (sum(values) / len(ring) for values in zip(*ring, strict=True))
-        area = sum(a * d - b * c for (a, b), (c, d) in pairwise([*ring, ring[0]])) / 2
-        if abs(area) > 450:
+        if abs(_area(ring)) > 450:
             numbers.append(text(str(count), x, y + 6, text_anchor="middle", font_size=17))
     spots = [board.spot(*corner) for corner in corners]
     dashes = {"fill": "none", "stroke": INK, "stroke_width": 1.6, "stroke_dasharray": "5 4"}

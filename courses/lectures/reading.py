@@ -48,7 +48,7 @@ def _released(member: Membership, written: Sequence[Block]) -> Iterator[Block]:
 
 
 def _html(request: HttpRequest, member: Membership, lecture: Lecture, block: Block) -> str:
-    context: dict[str, object] = {"course": member.course, "part": block}
+    context: dict[str, object] = {"course": member.course, "member": member, "part": block}
     match block.kind:
         case "text":
             return prose.embedded(markup.render(block.text, anchors=True))

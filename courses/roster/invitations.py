@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from django.db import transaction
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 
 from courses import audit
 from courses.accounts import links, mail
@@ -21,6 +21,7 @@ STATES = {
     "failed": "Mail failed",
     "mailed": "Invited",
     "linked": "Link made",
+    "lapsed": "Link has ended",
     "dropped": "Dropped",
 }
 
@@ -28,11 +29,13 @@ STATES = {
 def with_state(course: Course) -> QuerySet[Membership]:
     """The roster, with what `state` and `mail_error` need."""
     last = Letter.objects.filter(user=OuterRef("user"), course=course).order_by("-id")
-    link = Link.objects.filter(user=OuterRef("user"), issuer__course=course)
+    working = links.usable().filter(user=OuterRef("user"))
     return course.members.select_related("user").annotate(
         mail_error=Subquery(last.values("error")[:1]),
         mail_due=Subquery(last.values("due_at")[:1]),
-        link_id=Subquery(link.values("id")[:1]),
+        had_link=Exists(Link.objects.filter(user=OuterRef("user"), issuer__course=course)),
+        has_link=Exists(working.filter(issuer__course=course)),
+        has_mailed_link=Exists(working.filter(issuer=None)),
     )
 
 
@@ -44,23 +47,27 @@ def state(member: Membership) -> str:
         return "retrying" if known["mail_error"] else "queued"
     if member.user.has_password:
         return "active"
-    if known["link_id"]:
+    if known["has_link"]:
         return "linked"
     if known["mail_error"] is None:
-        return "new"
-    return "failed" if known["mail_error"] else "mailed"
+        return "lapsed" if known["had_link"] else "new"
+    if known["mail_error"]:
+        return "failed"
+    return "mailed" if known["has_mailed_link"] else "lapsed"
 
 
 @transaction.atomic
 def invite(actor: Membership, *, origin: str, only: Sequence[int] | None = None) -> int:
-    """Queue a mail to the entries `only`, or else to all who have not had one."""
+    """Queue a mail to the entries `only`, or else to all who have had none that works."""
     mail.require()
     course = entries.lock(actor)
     letters = Letter.objects.filter(course=course, kind=Letter.Kind.INVITATION)
     members = course.members.filter(dropped=False).exclude(user__email=None)
     members = members.exclude(user__in=letters.exclude(due_at=None).values("user"))
     if only is None:
-        members = members.exclude(user__in=letters.exclude(sent_at=None).values("user"))
+        lapsed = [each.pk for each in with_state(course) if state(each) == "lapsed"]
+        told = Q(user__in=letters.exclude(sent_at=None).values("user"))
+        members = members.filter(~told | Q(pk__in=lapsed))
         # Whoever has a password needs telling only if it came from another course.
         members = members.exclude(pk=actor.pk).exclude(self_enrolled=True)
         members = members.exclude(user__confirmed=False, user__password__gt="")

@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from courses import access, spreadsheets
-from courses.accounts import identity, links
+from courses.accounts import identity, links, showing
 from courses.enrolment import Membership, Role
 from courses.errors import Refused
 from courses.forms import refusals, show
@@ -42,7 +42,7 @@ def roster(request: HttpRequest, member: Membership) -> HttpResponse:
         "sections": sorted({person.section for person in everyone} - {""}),
         "states": invitations.STATES,
         "failed": tally["failed"] + tally["retrying"],
-        "uninvited": tally["new"],
+        "uninvited": tally["new"] + tally["lapsed"],
         "pairs": merging.suggestions(everyone) if member.is_instructor else [],
     }
     return render(request, "roster/people.html", context)
@@ -74,7 +74,6 @@ def person(request: HttpRequest, member: Membership, id: int) -> HttpResponse:
     form = forms.Person(request.POST if action == "save" else None, initial=initial)
     into = request.POST.get("into") or request.GET.get("into", "")
     merge = forms.Merge(request.POST if action == "merge" else None, initial={"into": into})
-    link = ""
     if form.is_valid():
         with refusals(form):
             saved = entries.edit(member, shown, **form.cleaned_data)
@@ -88,10 +87,11 @@ def person(request: HttpRequest, member: Membership, id: int) -> HttpResponse:
             return _merge(request, member, shown, **merge.cleaned_data)
     elif action == "link":
         link = invitations.make_link(member, shown, origin=links.origin(request))
+        return showing.once(request, link)
     elif action == "mail":
         invitations.invite(member, origin=links.origin(request), only=[shown.pk])
         return redirect("person", course.slug, id)
-    return show(
+    page = show(
         request,
         "roster/person.html",
         merge if merge.is_bound else form,
@@ -100,11 +100,12 @@ def person(request: HttpRequest, member: Membership, id: int) -> HttpResponse:
         merge=merge,
         into=into,
         pair=_pair(shown, into),
-        link=link,
+        link=showing.fresh(request),
         state=invitations.STATES[invitations.state(shown)],
         obstacle=invitations.obstacle(member, shown),
         by_mail=settings.MAIL_ENABLED and shown.email and not shown.dropped,
     )
+    return showing.forget(request, page)
 
 
 def _pair(shown: Membership, into: str) -> list[tuple[Membership, int]]:

@@ -25,6 +25,7 @@ URGENT, ORDINARY, FORMS, SPARE = Lane
         (ORDINARY, "PUT", "api:draft", ["nn", "xor"]),
         (FORMS, "POST", "sign-in", []),
         (SPARE, "POST", "api:preview", ["nn", "xor"]),
+        (SPARE, "GET", "typeset", []),
         (SPARE, "POST", "api:lab-perceptron", ["nn"]),
     ],
 )

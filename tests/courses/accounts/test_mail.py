@@ -42,6 +42,17 @@ def test_someone_who_has_an_account_is_told_to_sign_in_and_gets_no_link(student,
     assert smtp.inbox[0]["Subject"] == "Join Nets & <more> Bcc: x@example.edu on netproof"
 
 
+def test_an_invitation_that_has_expired_is_shown_and_sent_again(instructor, smtp, time_machine):
+    add(instructor, email="a@example.edu")
+    call(instructor, "post", "invitations/")
+    mail.deliver()
+    time_machine.move_to(timezone.now() + timedelta(days=22))
+    assert states(instructor) == {"a@example.edu": "lapsed"}
+    assert call(instructor, "post", "invitations/").json() == {"queued": 1}
+    mail.deliver()
+    assert states(instructor) == {"a@example.edu": "mailed"}
+
+
 def test_a_refused_address_is_shown_and_holds_nobody_else_up(instructor, smtp):
     smtp.refusals = {"a@example.edu": "550 no such user", "b@example.edu": "451 try later"}
     upload(instructor, "email\na@example.edu\nb@example.edu\nc@example.edu\n")

@@ -134,6 +134,13 @@ def test_only_the_full_threshold_fences_the_pentagon():
     assert proved == [5]
 
 
+@pytest.mark.parametrize("way", [1, -1])
+def test_corners_are_fenced_either_way_round(way):
+    corners = [{"x": x, "y": y} for x, y in [(0, 3), (-3, 1), (-2, -3), (2, -3)][::way]]
+    assert "Proved" in run("half-planes", corners=corners, threshold=4)[-1].says
+    assert "not the polygon" in run("half-planes", corners=corners, threshold=3)[-1].says
+
+
 @settings(max_examples=30)
 @given(st.lists(places, min_size=3, max_size=8, unique=True), st.integers(1, 8))
 def test_any_corners_are_drawn(corners, threshold):

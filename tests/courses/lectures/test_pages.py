@@ -1,5 +1,6 @@
 import re
 import shutil
+from datetime import UTC, datetime
 
 import pytest
 from django.urls import reverse
@@ -12,6 +13,7 @@ from courses.lectures import script
 from courses.polls import live
 from tests.courses.lectures.folders import BUNDLED, FIRST, SECOND, load, write
 from tests.people import signed_in, with_token
+from tests.work import XOR, make_assignment, make_problem
 
 HELD = """# Shapes
 ## Open
@@ -141,3 +143,21 @@ def test_the_manuals_example_loads(held, course, instructor, tmp_path):
     html = page(instructor, "example").text
     assert "It waits for <em>both</em> inputs." in html
     assert "out = " in html
+
+
+def test_homework_that_has_not_opened_is_a_date_and_no_link(course, student, assistant, tmp_path):
+    (tmp_path / "problems").mkdir()
+    (tmp_path / "problems/xor.toml").write_text(XOR)
+    load(course, write(tmp_path, a="# A\n::problem xor Now build it\n\n::problem xor"))
+    link = reverse("problem", args=["nn", "xor"])
+    assert "No longer set" in page(student, "a").text
+    homework = make_assignment(course, opens_at=datetime(2199, 2, 10, 12, tzinfo=UTC))
+    make_problem(homework, title="A secret title")
+    for reply in page, api:
+        shown = reply(student, "a").text
+        assert re.search("Now build it.*Opens Sun 10 Feb 2199", shown)
+        assert link not in shown
+        assert "secret title" not in shown
+        assert link in reply(assistant, "a").text
+    homework.edit({"opens_at": None})
+    assert f'href="{link}">A secret title' in page(student, "a").text

@@ -4,8 +4,10 @@ import pytest
 from django.core.exceptions import PermissionDenied
 from django.db import connection
 from django.test import Client
+from django.utils import timezone
 
 from courses import spreadsheets
+from courses.accounts import links
 from courses.roster import entries
 from grader.assignments.models import Extension
 from grader.ledger import Submission
@@ -133,6 +135,37 @@ def test_downloaded_links_work_once_replace_earlier_ones_and_keep_names_text(ins
     )
     assert [row[:3] for row in new] == [["name", "email", "login"], ["'=1+1", "", "zexample"]]
     assert [courses_of(use(rows[1][3])) for rows in (old, new, new)] == [None, ["nn"], None]
+
+
+def test_the_roster_tells_a_link_that_works_from_one_that_has_ended(instructor, time_machine):
+    added, colleague = (
+        add(instructor, login="zexample"),
+        make_member(instructor.course, "instructor"),
+    )
+
+    def state():
+        return call(instructor, "get", f"people/{added.pk}/").json()["state"]
+
+    call(instructor, "post", f"people/{added.pk}/link/")
+    assert state() == "linked"
+    time_machine.move_to(timezone.now() + links.INVITATION_LIFE)
+    assert state() == "lapsed"
+    assert "1 person has no way to sign in" in signed_in(instructor).get("/courses/nn/roster/").text
+    call(colleague, "post", f"people/{added.pk}/link/")
+    assert state() == "linked"
+    colleague.role = "assistant"
+    colleague.save()
+    assert state() == "lapsed"
+
+
+def test_reloading_a_links_page_leaves_the_link_working(instructor, student):
+    client = signed_in(instructor)
+    page = client.post(f"/courses/nn/roster/people/{student.pk}/", {"action": "link"}, follow=True)
+    assert page.request["REQUEST_METHOD"] == "GET"
+    link = page.context["link"]
+    assert link in page.text
+    assert link not in client.get(page.request["PATH_INFO"]).text
+    assert courses_of(use(link)) == ["nn"]
 
 
 def test_the_roster_is_searched_without_regard_to_accents(course, assistant):
