@@ -1,7 +1,7 @@
 """What a network looks like and does, for the page where it is built. It is never a verdict."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
@@ -73,14 +73,20 @@ def preview(
     compare: bool = True,
     activations: str | None = None,
     samples: object = None,
+    noted: Container[str] = (),
 ) -> Preview:
-    """Without `compare`, nothing in the result tells right from wrong."""
+    """Without `compare`, nothing in the result tells right from wrong.
+
+    `noted` is a verdict's notes, which say which way it read an answer that can be read in two.
+    """
     problem = problem.but(held_out=())
     try:
         reading = answers.read(problem, answer, activations, samples)
     except Rejected as error:
         asked = open_layers(problem, answer, activations) if activations or samples else ()
         return Preview(error=str(error), line=error.line, layers=asked)
+    if reading.other and reading.other.guess in noted:
+        reading = reading.other
     network = reading.network
     if network is None:
         note = "This reads as a proof of impossibility. It is checked when you hand it in."

@@ -27,6 +27,7 @@ _KEYS = {
     "activation": ("slopes",),
     "reshape": ("shape",),
     "flatten": (),
+    "both_classes": (),
     "transpose": ("order",),
 }
 _ARRAYS = ("weights", "bias", "mean", "variance", "scale", "shift", "slopes")
@@ -83,6 +84,8 @@ def _apply(x: Tensor, kind: str, layer: Mapping[str, Any], learning: bool) -> Te
             scale, shift = layer.get("scale", fractions(1)), layer.get("shift", fractions(0))
             count = sum(each.size for each in (scale, shift) if each.ndim) * learning
             return x.times(scale).plus(shift, count)
+        case "both_classes":
+            return endings.both_chances(x)
         case "transpose":
             return x.transpose(layer["order"])
     return x.reshape(*layer.get("shape", [-1]))

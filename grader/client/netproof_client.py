@@ -270,7 +270,7 @@ def _pack(model: Any, posed: dict[str, Any], shape: Sequence[int] | None) -> _Pa
         sys.modules["torch"].save(model.state_dict(), saved := io.BytesIO())
         return _Packed(saved.getvalue(), "model.pt")
     if "sklearn" in makers:
-        return _from_scikit_learn(model, rows, posed["cutoff"] is not None)
+        return _from_scikit_learn(model, rows, posed)
     raise NetproofError(
         f"A {type(model).__name__} cannot be handed in. Give the PyTorch, Keras or scikit-learn "
         "model itself, a file's path, or equations."
@@ -331,7 +331,7 @@ def _from_keras(model: Any, rows: list[list[float]], is_recurrent: bool) -> _Pac
     return _Packed(content, path.name, _samples(rows, model.predict(batch, verbose=0)))
 
 
-def _from_scikit_learn(model: Any, rows: list[list[float]], has_cutoff: bool) -> _Packed:
+def _from_scikit_learn(model: Any, rows: list[list[float]], posed: dict[str, Any]) -> _Packed:
     """A classifier of two classes gives its probability to a cutoff, and otherwise its class."""
     model = getattr(model, "best_estimator_", model)
     *scalers, last = [step for _, step in getattr(model, "steps", [("", model)])]
@@ -356,7 +356,11 @@ def _from_scikit_learn(model: Any, rows: list[list[float]], has_cutoff: bool) ->
         output, outputs = "softmax", model.predict_proba(rows)
     elif len(classes) > 2 and hasattr(model, "decision_function"):
         output, outputs = "linear", model.decision_function(rows)
-    elif has_cutoff and hasattr(model, "predict_proba") and classes[0] == 0:
+    elif posed["classes"]:  # one sum decides between two, and the problem wants a score for each
+        layers[-1]["activation"] = "strict_step"
+        picked = model.predict(rows)[:, None] == sys.modules["numpy"].array(classes)
+        return _from_layers([*layers, {"type": "both_classes"}], _samples(rows, picked * 1.0))
+    elif posed["cutoff"] is not None and hasattr(model, "predict_proba") and classes[0] == 0:
         output, outputs = "sigmoid", model.predict_proba(rows)[:, -len(pairs[-1][1]) :]
     else:
         output, outputs = "sign" if classes[0] else "strict_step", model.predict(rows)
@@ -392,8 +396,7 @@ def _from_pytorch(model: Any, rows: list[list[float]], shape: Sequence[int] | No
         try:
             batch = torch.tensor(rows, dtype=dtype).reshape(len(rows), *each)
             trace = _Trace(batch)
-            mode = type("Mode", (torch.overrides.TorchFunctionMode,), {"__torch_function__": trace})
-            with torch.no_grad(), mode():
+            with torch.no_grad(), trace.mode(torch):
                 outputs = model(batch)
         except (RuntimeError, ValueError, IndexError) as error:
             faults.append(error)
@@ -415,6 +418,11 @@ class _Trace:
         self.layers: list[dict[str, Any]] = []
         if batch.dim() != 2:
             self.layers.append({"type": "reshape", "shape": [*batch.shape[1:]]})
+
+    def mode(self, torch: Any) -> Any:
+        """A context in which PyTorch reports each of its operations to this."""
+        methods = {"__torch_function__": lambda _, *call, **named: self(*call, **named)}
+        return type("Mode", (torch.overrides.TorchFunctionMode,), methods)()
 
     def __call__(
         self, function: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None
@@ -451,7 +459,8 @@ class _Trace:
 def _not_a_layer(cause: str) -> NoReturn:
     raise NetproofError(
         f"Not handed in: in this model {cause}. "
-        'Try torch.onnx.export(model, example, "model.onnx") and submit("model.onnx").'
+        'Save it with torch.onnx.export(model, (example,), "model.onnx", external_data=False), '
+        'and then submit("model.onnx").'
     )
 
 

@@ -44,6 +44,7 @@ class PosedProblemSerializer(serializers.Serializer[Any]):
     inputs = serializers.ListField(child=serializers.CharField())
     outputs = serializers.ListField(child=serializers.CharField())
     cutoff = serializers.CharField(allow_null=True, help_text="From which an output counts as 1.")
+    classes = serializers.IntegerField(allow_null=True, help_text="If each has an output.")
     limits = serializers.ListField(child=serializers.CharField())
     starter = serializers.CharField()
     hints = serializers.ListField(child=serializers.CharField())
@@ -73,6 +74,7 @@ class ProblemDetail(CourseView):
             "slug": found.slug,
             "version": version.number,
             "cutoff": posed.cutoff,
+            "classes": posed.classes,
             "limits": describe_limits(posed),
             "attempts_left": submissions.allowance(
                 self.member, found, timezone.now()

@@ -40,4 +40,7 @@ def read_again(submission: Submission, result: Result, *, compare: bool) -> Prev
     """The network that a result is about, probed at its failing input."""
     failing = (result.report["counterexample"] or {}).get("input")
     problem = variants.draw(result.version, submission.seed)
-    return preview(problem, bytes(submission.content), probe=failing, compare=compare)
+    answer, notes = submission.answer, result.report["notes"]
+    return preview(
+        problem, answer.content, probe=failing, compare=compare, noted=notes, **answer.stated
+    )

@@ -6,8 +6,11 @@ from typing import Any
 
 from rest_framework import serializers
 
+from courses import rates
 from courses.enrolment import Membership
 from courses.errors import Refused
+from engine.preview import open_layers
+from grader.assignments import variants
 from grader.assignments.models import Problem
 from grader.ledger import Answer, Submission
 from grader.submissions import submissions, uploads
@@ -15,6 +18,7 @@ from grader.submissions import submissions, uploads
 MAX_SEED = 2**63 - 1
 MAX_ACTIVATIONS_LENGTH = 4_000
 MOST_SAMPLE_BYTES = 500_000
+MOST_READ_PER_MINUTE = 60  # answers that the web process reads, to see if it must ask
 
 
 class VariantSerializer(serializers.Serializer[Any]):
@@ -87,6 +91,8 @@ def from_file(file: Any) -> Answer:
 
 def hand_in(member: Membership, problem: Problem, sent: dict[str, Any], key: str) -> Submission:
     answer = given(member, problem, sent)
+    if sent.get("must_state") and not answer.stated:
+        _refuse_unstated(member, problem, answer, sent.get("variant"))
     return submissions.submit(
         member=member,
         problem=problem,
@@ -98,3 +104,18 @@ def hand_in(member: Membership, problem: Problem, sent: dict[str, Any], key: str
         unless_repeated=sent.get("unless_repeated", False),
         variant=sent.get("variant"),
     )
+
+
+def _refuse_unstated(
+    member: Membership, problem: Problem, answer: Answer, variant: int | None
+) -> None:
+    wait = "You are handing in too fast. Wait a little, then try again."
+    rates.spend(f"unstated:{member.pk}", limit=MOST_READ_PER_MINUTE, seconds=60, message=wait)
+    posed = variants.draw(problem.current_version(), variants.seed(member, problem, variant))
+    if layers := open_layers(posed, answer.content):
+        example = ", ".join(layer.activation for layer in layers)
+        raise Refused(
+            "These weights do not say which activation follows each layer, so they were not "
+            f'handed in. State the activations, one for each layer, as in "{example}".',
+            field="activations",
+        )

@@ -38,7 +38,7 @@ def look(
     with _rationed(member):
         posed = variants.draw(problem.current_version(), seed)
         compare = display.compares(member, problem)
-        seen = preview(posed, answer.content, probe=probe, compare=compare)
+        seen = preview(posed, answer.content, probe=probe, compare=compare, **answer.stated)
         text = display.as_text(answer.content) if with_text else None
         is_binary = with_text and text is None
         return {
@@ -47,7 +47,7 @@ def look(
             "notes": seen.notes,
             "text": seen.equations() if is_binary and not seen.is_large else text,
             "is_binary": is_binary,
-            "layers": [],
+            "layers": [layer._asdict() for layer in seen.layers],
             "units": _rows(seen.network),
             "diagram": seen.diagram and seen.diagram.svg,
             "behaviour": seen.behaviour and seen.behaviour.svg,

@@ -56,7 +56,10 @@ def test_it_hands_in_waits_and_shows_the_verdict_with_its_picture(address, capsy
     assert "It fails at x = 1, y = 1." in capsys.readouterr().out
     assert "<svg" in verdict._repr_html_()
     assert problem.submit(WRONG).receipt["id"] == verdict.receipt["id"]
-    assert problem.submit(CASES / "xor" / "proved.float32.npz").verdict == "proved"
+    weights = CASES / "xor" / "proved.float32.npz"
+    with pytest.raises(NetproofError, match="State the activations"):
+        problem.submit(weights)
+    assert problem.submit(weights, activations="step, step").verdict == "proved"
 
 
 def test_a_held_verdict_stays_held(address, course):
