@@ -79,6 +79,9 @@ def set_password(secret: str, password: str) -> User:
     with transaction.atomic():
         link = _locked(secret)
         user = link.user
+        if link.issuer or not user.confirmed:
+            # A platform only claimed the address, and a course's staff may have used the link.
+            user.identities.all().delete()
         if link.issuer:
             user.confirmed = False
             user.memberships.update(self_enrolled=False)  # the instructor chose who got the link
@@ -93,7 +96,7 @@ def set_password(secret: str, password: str) -> User:
 
 def obstacle(link: Link, user: User) -> str:
     """Why `user` cannot add the link's course to their own account; empty if they can."""
-    if link.issuer is None or link.user.has_password:
+    if link.issuer is None or link.user.signs_in:
         return "This link sets a new password."
     if user.memberships.filter(course=link.issuer.course_id).exists():
         return "That account is already in this course. An instructor can merge two entries."

@@ -90,7 +90,7 @@ def link(request: HttpRequest, secret: str) -> HttpResponse:
         form,
         link=found,
         entry=found.user.memberships.first(),
-        invited=found.issuer and not found.user.has_password,
+        invited=found.issuer and not found.user.signs_in,
         obstacle=links.obstacle(found, user) if isinstance(user, User) else "",
     )
 

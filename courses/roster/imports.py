@@ -106,7 +106,7 @@ def _compare(step: Step, member: Membership, roster: matching.Roster, vouch: boo
         del changes["login"]
         warnings.append(f"{label} and {person.login} are two entries. If one person, merge them.")
     for name in ("email", "login") if member.login and not member.email else ("email",):
-        if name in changes and member.user.has_password:
+        if name in changes and member.user.signs_in:
             new = changes.pop(name)
             warnings.append(f"{member.label} already signs in. Give them {new} on their own page.")
     if "email" in changes and member.email:

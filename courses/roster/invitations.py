@@ -45,7 +45,7 @@ def state(member: Membership) -> str:
         return "dropped"
     if known["mail_due"]:
         return "retrying" if known["mail_error"] else "queued"
-    if member.user.has_password:
+    if member.user.signs_in:
         return "active"
     if known["has_link"]:
         return "linked"
@@ -84,8 +84,9 @@ def invite(actor: Membership, *, origin: str, only: Sequence[int] | None = None)
 
 @transaction.atomic
 def make_links(actor: Membership, *, origin: str) -> list[tuple[Membership, str]]:
-    """A link for everyone who has no password yet. Their earlier links stop working."""
+    """A link for everyone who cannot sign in yet. Their earlier links stop working."""
     waiting = entries.lock(actor).members.filter(dropped=False, user__password="")
+    waiting = waiting.filter(user__last_login=None)
     members = list(waiting.filter(user__confirmed=False).select_related("user").order_by("id"))
     if members:
         audit.record(actor, "roster", f"Made {counted(len(members), 'one-time link')}.")

@@ -56,22 +56,30 @@ def _preview(request: HttpRequest, member: Membership, data: bytes) -> HttpRespo
         except Conflict as conflict:
             context["conflict"], status = conflict.message, conflict.status
     plan = imports.preview(member.course, source)
+    context |= shown(plan) | {
+        "columns": forms.Columns(source.layout),
+        "nameless": not NAMES & source.layout.columns.keys(),
+    }
+    return render(request, "roster/preview.html", context, status=status)
+
+
+def shown(plan: imports.Plan) -> dict[str, object]:
+    """What the preview shows of any class list, be it a file's or a learning platform's."""
     # What deserves a second look comes first: new staff, then changes, then new students.
     steps = sorted(
         plan.steps,
         key=lambda s: (s.action == "keep", s.person.role in ("", Role.STUDENT), s.action == "add"),
     )
-    context |= {
+    notes = [*plan.source.repeats, *plan.source.skipped, *plan.warnings]
+    return {
         "plan": plan,
-        "columns": forms.Columns(source.layout),
+        "version": plan.version,
         "counts": {action: plan.count(action) for action in imports.ACTIONS},
         "steps": steps[:ROWS_SHOWN],
         "unshown": len(steps[ROWS_SHOWN:]),
-        "nameless": not NAMES & source.layout.columns.keys(),
         "held": sum(step.held for step in steps),
-        "notes": sorted([*source.repeats, *source.skipped, *plan.warnings], key=lambda n: n.row),
+        "notes": sorted(notes, key=lambda note: note.row),
     }
-    return render(request, "roster/preview.html", context, status=status)
 
 
 def _apply(request: HttpRequest, member: Membership, source: reading.ClassList) -> HttpResponse:
@@ -83,9 +91,15 @@ def _apply(request: HttpRequest, member: Membership, source: reading.ClassList) 
         vouch="vouch" in request.POST,
         version=request.POST.get("version", ""),
     )
+    return applied(request, member, plan, dropped=drop)
+
+
+def applied(
+    request: HttpRequest, member: Membership, plan: imports.Plan, *, dropped: bool
+) -> HttpResponse:
     messages.success(
         request,
         f"The class list is applied: {plan.count('add')} added, {plan.count('update')} updated, "
-        f"{plan.count('restore')} restored, {len(plan.absent) if drop else 0} dropped.",
+        f"{plan.count('restore')} restored, {len(plan.absent) if dropped else 0} dropped.",
     )
     return redirect("roster", member.course.slug)

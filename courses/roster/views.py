@@ -124,7 +124,7 @@ def _merge(
         raise Refused("Nobody in this course has that address or login.", field="into")
     merged, clashes = merging.merge(member, shown, other, vouch=vouch)
     messages.success(request, f"Merged. {merged.label} signs in as {merged.email or merged.login}.")
-    if not merged.user.has_password:
+    if not merged.user.signs_in:
         messages.warning(request, "That account has no password yet, so they need an invitation.")
     if clashes:
         messages.warning(
@@ -157,7 +157,7 @@ def invite(request: HttpRequest, member: Membership) -> HttpResponse:
         "tally": [
             (key, label, tally[key]) for key, label in invitations.STATES.items() if tally[key]
         ],
-        "waiting": sum(not p.dropped and not p.user.has_password for p in everyone),
+        "waiting": sum(not p.dropped and not p.user.signs_in for p in everyone),
         "unaddressed": sum(not p.dropped and not p.email for p in everyone),
         "by_mail": settings.MAIL_ENABLED,
         "origin": origin,
