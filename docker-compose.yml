@@ -36,6 +36,14 @@ services:
     command: [netproof, web, --host=0.0.0.0, --port=8000, --processes=2, --migrate]
     environment:
       <<: [*shared, *site]
+      NETPROOF_OIDC_ISSUER: ${NETPROOF_OIDC_ISSUER:-}
+      NETPROOF_OIDC_CLIENT_ID: ${NETPROOF_OIDC_CLIENT_ID:-}
+      NETPROOF_OIDC_CLIENT_SECRET: ${NETPROOF_OIDC_CLIENT_SECRET:-}
+      NETPROOF_OIDC_NAME: ${NETPROOF_OIDC_NAME:-}
+      NETPROOF_OIDC_SCOPES: ${NETPROOF_OIDC_SCOPES:-}
+      NETPROOF_OIDC_CLAIM: ${NETPROOF_OIDC_CLAIM:-}
+      NETPROOF_OIDC_CLAIM_IS: ${NETPROOF_OIDC_CLAIM_IS:-}
+      NETPROOF_PASSWORDS: ${NETPROOF_PASSWORDS:-}
     ports: ["127.0.0.1:${NETPROOF_PORT:-8000}:8000"] # for the TLS proxy on this machine
     depends_on:
       postgres: {condition: service_healthy}

@@ -6,7 +6,7 @@ from urllib.parse import SplitResult, unquote, urlsplit
 
 import environ
 
-from config import data_folder
+from config import campus, data_folder
 
 env = environ.Env()
 
@@ -86,6 +86,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "config.forms.resuming.ResumeMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "courses.campus.only.Middleware",
 ]
 ROOT_URLCONF = "config.urls"
 TEMPLATES = [
@@ -98,6 +99,7 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
                 "config.navigation.context",
+                "courses.campus.views.context",
             ],
             "builtins": [
                 "django.templatetags.static",
@@ -151,6 +153,9 @@ CACHES = {
 SESSION_ENGINE = "courses.accounts.sessions"
 AUTH_USER_MODEL = "courses.User"
 AUTHENTICATION_BACKENDS = ["courses.accounts.authentication.PasswordBackend"]
+CAMPUS = campus.read()
+if CAMPUS and not CAMPUS.passwords:
+    AUTHENTICATION_BACKENDS = ["courses.campus.only.Backend"]
 PASSWORD_HASHERS = ["courses.accounts.hashers.Argon2"]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
@@ -209,7 +214,7 @@ WORKER_PROCESSES = _amount("NETPROOF_WORKER_PROCESSES", min(max(CORES, 2), 4))
 PULSE_FILE = env.str("NETPROOF_PULSE_FILE", default="")
 
 _passwords = [service.password or "" for service in _services]
-_secrets = [SECRET_KEY, *_passwords, *map(unquote, _passwords)]
+_secrets = [SECRET_KEY, CAMPUS.secret if CAMPUS else "", *_passwords, *map(unquote, _passwords)]
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
