@@ -1,4 +1,4 @@
-"""The loops that send jobs to the broker, take back those that were lost, and post mail."""
+"""The loops that send jobs to the broker, take back lost ones, and post mail and grades."""
 
 import logging
 import math
@@ -17,6 +17,7 @@ from kombu.transport.virtual import Channel
 from config import health
 from config.celery import app
 from courses.accounts import mail
+from grader.lti.sending import Sender
 from grader.queue import dispatch, jobs
 
 BUSY_PAUSE, IDLE_PAUSE, LONG_PAUSE = 0.02, 0.05, 1.0
@@ -26,7 +27,7 @@ logger = logging.getLogger(__name__)
 
 def start() -> threading.Thread:
     """Any number of sweepers may run at once: sending a job twice does no harm."""
-    loops = [_Loop(_Dispatcher().sweep, patience=15)]
+    loops = [_Loop(_Dispatcher().sweep, patience=15), _Loop(Sender().step, patience=120)]
     if settings.MAIL_ENABLED:
         loops.append(_Loop(_post_mail, patience=120))
     watchdog = threading.Thread(target=_watch, args=[loops], daemon=True)

@@ -12,6 +12,7 @@ FEATURES = [
     for name in (
         "courses.polls",
         "courses.accounts",
+        "courses.campus",
         "courses.roster",
         "courses.lectures",
         "courses.labs",
@@ -30,6 +31,7 @@ FEATURES = [
         "grader.exports",
         "grader.setup",
         "grader.privacy",
+        "grader.lti",
     )
 ]
 

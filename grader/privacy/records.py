@@ -8,6 +8,7 @@ from courses.personal import Kind
 from grader.activities import ACTIVITIES
 from grader.grades.models import MarkRuling, Ruling, Seen
 from grader.ledger import Result
+from grader.lti.models import Score, Seat
 from grader.review.models import RegradeRequest
 from grader.submissions.models import Upload
 from grader.workbench.models import Draft
@@ -27,6 +28,10 @@ KINDS = {
         MarkRuling, "member", held="key created_at points waived excused reason"
     ),
     "grades_seen": Kind(Seen, "member", held="grades"),
+    "platform": Kind(Seat, "member", "context__platform__issuer subject role"),
+    "grades_for_platform": Kind(
+        Score, "seat__member", held="line_item__key points possible changed_at waiting"
+    ),
     "log": Kind(LogEntry, "student", held="at action summary reason"),
 }
 

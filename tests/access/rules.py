@@ -26,6 +26,18 @@ GRANTS = [
     (OWNER, "GET", "resume"),
     (OWNER, "POST", "revoke-token"),
     (OWNER, "DELETE", "api:token"),
+    # Platforms and the campus
+    (ANYONE, "GET", "lti-keys"),
+    (ANYONE, "GET POST", "lti-login"),
+    (ANYONE, "POST", "lti-launch"),
+    (OPERATOR, "GET POST", "platforms one-platform api:platforms"),
+    (OPERATOR, "POST", "api:platform-invitations api:platform-keys"),
+    (OPERATOR, "PATCH DELETE", "api:one-platform"),
+    (INSTRUCTOR, "GET POST", "platform platform-roster"),
+    (INSTRUCTOR, "GET PUT POST DELETE", "api:platform"),
+    (INSTRUCTOR, "POST", "api:platform-roster"),
+    # No role opens these: they take a launch, an invitation, or a campus that is set up.
+    (set(), "GET", "lti-start lti-choose lti-register campus campus-return campus-unlisted"),
     # Roster and settings
     (STAFF, "GET", "roster api:roster api:person"),
     (INSTRUCTOR, "GET", "person-data api:person-data"),

@@ -49,7 +49,8 @@ def test_no_other_site_can_act_through_a_signed_in_browser(world):
     client.handler.enforce_csrf_checks = True
     changes = [(route, method) for route, method in RULES if method != "GET"]
     accepted = [r for r, m in changes if visit(client, m, world.url(r))[0].status_code != 403]
-    assert accepted == ["api:guest-answers"]  # whose address is the secret, and uses no cookie
+    # The first two are a platform's to post to. The last one's address is its secret.
+    assert set(accepted) == {"lti-login", "lti-launch", "api:guest-answers"}
 
 
 def test_another_courses_staff_cannot_reach_ours_through_their_own_addresses(world):

@@ -13,6 +13,7 @@ from courses.quizzes import attempts
 from grader.grades import notices
 from grader.grades.standing import standing
 from grader.ledger import Answer
+from grader.lti.models import Platform
 from grader.queue import jobs
 from grader.review import marks, requests
 from grader.submissions import submissions, uploads
@@ -39,7 +40,18 @@ def make_term():
         _hand_in(instructor, problem, ada, ben, zoe)
         _ask(instructor, ada, zoe)
         checked_again(instructor, problem=problem.slug)
+        _link(zoe)
     return SimpleNamespace(instructor=instructor, ada=ada, ben=ben, zoe=zoe, problem=problem)
+
+
+def _link(zoe):
+    """To a platform that is switched off, so that nothing is sent to it."""
+    platform = Platform.objects.create(issuer="https://lms.example", client_id="1", enabled=False)
+    zoe.user.identities.create(issuer=platform.issuer, subject="zoe-there")
+    context = platform.contexts.create(course=zoe.course, deployment="1", identifier="1")
+    seat = context.seats.create(member=zoe, subject="zoe-there", role="student")
+    column = context.line_items.create(key="assignment:homework-1")
+    column.scores.create(seat=seat, points=7.5, possible=10, changed_at=EARLY)
 
 
 def leave_unchecked(term):
