@@ -65,7 +65,7 @@ def write_images(folder):
     np.savez_compressed(folder / "images.npz", x=x, y=y)
     (folder / "problem.toml").write_text(
         f'title = "Images"\nkind = "points"\ninputs = {PIXELS}\nclasses = {CLASSES}\n'
-        'data = "images.npz"\naccuracy = 0.97\n'
+        'outputs = ["label"]\ndata = "images.npz"\naccuracy = 0.97\n'
     )
     nodes = [("Gemm", "xab", "z"), ("Relu", "z", "h"), ("Gemm", "hcd", "y")]
     wrong = right | {"c": right["c"] + random.normal(0, 0.02, shapes["c"])}
