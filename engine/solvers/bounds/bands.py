@@ -171,7 +171,8 @@ class Smooth:
         least, most = curve.at(np.nan_to_num(z))
         overall = (least[0], most[-1]) if curve.inverse else self.over(low, high)
         nearest = np.fmin(np.fmax(np.maximum(low, -high), 0.0), 100.0)
-        faded = np.ldexp(curve.fade[0], (nearest * (-_HALVINGS * curve.fade[1])).astype(np.int32))
+        height, rate = map(float, curve.fade)  # given a whole number, ldexp works in 16 bits
+        faded = np.ldexp(height, (nearest * (-_HALVINGS * rate)).astype(np.int32))
         curvature = np.minimum(faded, max(map(abs, curve.curvature)))
         return sampled(z, (least, most), curvature, overall)
 
