@@ -25,6 +25,7 @@ FEATURES = [
         "grader.queue",
         "grader.grades",
         "grader.gradebook",
+        "grader.outside",
         "grader.review",
         "grader.marking",
         "grader.regrades",

@@ -13,7 +13,7 @@ from courses import wording
 POLICY = {
     *("opens_at", "due_at", "closes_at", "late_percent_per_day", "late_percent_cap", "grace_days"),
     *("max_attempts", "counts", "verdicts", "scores", "points", "correct_points"),
-    *("category", "weight", "drop_lowest", "time_zone", "time_limit", "sections"),
+    *("category", "weight", "drop_lowest", "time_zone", "time_limit", "sections", "letters"),
 }
 
 

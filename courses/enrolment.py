@@ -20,6 +20,8 @@ class Course(Editable):
     title = models.CharField(max_length=200)
     time_zone = models.CharField(max_length=64, default="UTC")
     grace_days = models.PositiveSmallIntegerField(default=0)
+    letters = models.CharField(max_length=500, blank=True)  # see `courses.letters`
+    letters_shown = models.BooleanField(default=False)  # to students
     enrolment_code = models.CharField(max_length=16, unique=True, null=True)  # noqa: DJ001
 
     @property

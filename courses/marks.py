@@ -28,6 +28,7 @@ class Marks:
     released: bool
     url: str
     due_at: datetime | None = None  # the class's, without anyone's extra days
+    excused: Collection[int] = ()
     # Only scheduled work has the rest.
     work: Scheduled | None = None
     extensions: Mapping[int, Allowance] = field(default_factory=dict)
@@ -45,4 +46,4 @@ class Marks:
         """All here that one person's grade depends on and that is theirs alone."""
         granted = self.extensions.get(member_id)
         own = self.earned.get(member_id), self.tries.get(member_id)
-        return own, member_id in self.unmarked, granted and granted.pk
+        return own, member_id in self.unmarked, member_id in self.excused, granted and granted.pk

@@ -4,6 +4,7 @@ from courses.activity import Activity
 from courses.polls.activity import POLLS
 from courses.quizzes.activity import QUIZZES
 from grader.assignments.activity import HOMEWORK
+from grader.outside.activity import OUTSIDE
 from grader.written.activity import WRITTEN
 
 # In the order of the gradebook's columns, and of loading.
@@ -12,4 +13,5 @@ ACTIVITIES: tuple[Activity, ...] = (
     WRITTEN,
     QUIZZES,
     POLLS,
+    OUTSIDE,
 )

@@ -8,9 +8,10 @@ from zoneinfo import ZoneInfo
 
 from django.db import transaction
 from django.utils import timezone
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 import courses
+from courses import letters
 from courses.authoring import attachments
 from courses.authoring.folder import Folder, Points, Slug, Spec, Title, Zone
 from courses.enrolment import Course
@@ -33,11 +34,21 @@ class CategorySpec(Spec):
     drop_lowest: Annotated[int, Field(ge=0, le=100)] = 0
 
 
+def _cut_offs(given: Any) -> str:
+    if not isinstance(given, dict):
+        raise ValueError('write a line [letters], and under it a line such as "B+" = 86.5 for each')
+    try:
+        return letters.checked("\n".join(f"{name} {least}" for name, least in given.items()))
+    except Refused as refusal:
+        raise ValueError(refusal.message) from None
+
+
 class CourseSpec(Spec):
     slug: Slug
     title: Title
     time_zone: Zone = ZoneInfo("UTC")
     grace_days: Annotated[int, Field(ge=0, le=365)] = 0
+    letters: Annotated[str, BeforeValidator(_cut_offs)] = ""
     categories: tuple[CategorySpec, ...] = ()
 
 
@@ -101,7 +112,8 @@ def store(
     slug = course.slug if course else slug or spec.slug
     locked = Course.objects.select_for_update(no_key=True)
     course = locked.filter(slug=slug).first() or Course(slug=slug)
-    values = {"title": spec.title, "time_zone": spec.time_zone.key, "grace_days": spec.grace_days}
+    values = spec.model_dump(include={"title", "grace_days", "letters"})
+    values["time_zone"] = spec.time_zone.key
     is_new = not course.title
     changes = course.reload("course.toml", values)
     notes = bundle.doubts + ([] if is_new else changes)

@@ -4,6 +4,7 @@ import grader.assignments.models
 import grader.grades.models
 import grader.ledger
 import grader.lti.models
+import grader.outside.models
 import grader.queue.models
 import grader.regrades.models
 import grader.review.models

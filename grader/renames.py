@@ -14,6 +14,7 @@ from courses.questions.base import Question
 from courses.quizzes import loading as quizzes
 from grader.assignments import loading as assignments
 from grader.grades.models import MarkRuling, Seen
+from grader.outside import loading as outside
 
 
 class Likeness(NamedTuple):
@@ -50,7 +51,12 @@ class Renamed:
         return {f"{prefix}:{self.old}": f"{prefix}:{self.new}" for prefix in prefixes}
 
 
-_COLUMNS = {"problems": ("problem",), "quizzes": ("quiz",), "lectures": ("hall", "polls")}
+_COLUMNS = {
+    "problems": ("problem",),
+    "quizzes": ("quiz",),
+    "lectures": ("hall", "polls"),
+    "outside": ("outside",),
+}
 
 
 def follow(course: Course, lectures: Mapping[str, Any], parts: Mapping[str, Any]) -> list[Renamed]:
@@ -60,6 +66,7 @@ def follow(course: Course, lectures: Mapping[str, Any], parts: Mapping[str, Any]
         *_polls(course, parts["polls"]),
         *_quizzes(course, parts["quizzes"]),
         *_homework(course, parts["assignments"]),
+        *_outside(course, parts["outside"]),
     ]
     if keys := {old: new for each in found for old, new in each.keys.items()}:
         _rekey(course, keys)
@@ -160,6 +167,17 @@ def _homework(course: Course, files: assignments.Contents) -> Iterator[Renamed]:
         for slug, spec in files.assignments.items()
     }
     yield from _rename("assignments", course.assignments.all(), stored, loaded)
+
+
+def _outside(course: Course, files: outside.Contents) -> list[Renamed]:
+    """A column that was made in the browser is taken over by a file of its name or title."""
+    rows = course.outside_columns.all()
+    return _rename(
+        "outside",
+        rows,
+        {each.slug: Likeness(each.title) for each in rows},
+        {slug: Likeness(spec.title) for slug, spec in files.items()},
+    )
 
 
 def _rename(

@@ -24,7 +24,7 @@ class PreviewOptions(serializers.Serializer[Any]):
 
 
 class DifferenceSerializer(serializers.Serializer[Difference]):
-    key = serializers.CharField(help_text="Of a gradebook column, or `total` or `overall`.")
+    key = serializers.CharField(help_text="Of a gradebook column, `total`, `letter` or `overall`.")
     title = serializers.CharField()
     before = serializers.CharField()
     after = serializers.CharField()
@@ -42,6 +42,7 @@ class EffectSerializer(serializers.Serializer[Effect]):
     token = serializers.CharField()
     grades = serializers.IntegerField(help_text="How many change.")
     totals = serializers.IntegerField(help_text="How many change.")
+    letters = serializers.IntegerField(help_text="How many change.")
     warnings = serializers.ListField(source="change.warnings", child=serializers.CharField())
     students = AffectedSerializer(source="affected", many=True)
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from courses.enrolment import Membership
 from courses.wording import points
 
-TOTAL, OVERALL = "total", "overall"
+TOTAL, LETTER, OVERALL = "total", "letter", "overall"
 
 
 class Cell(NamedTuple):
@@ -16,9 +16,10 @@ class Cell(NamedTuple):
     value: Decimal | str  # the points, or why there are none
     possible: Decimal | None = None
     held: bool = False  # from the student, until it is released
+    scale: tuple[str, ...] = ()  # of a letter, best first
 
 
-Sheet = Mapping[str, Cell]  # by the key of a gradebook column, TOTAL or OVERALL
+Sheet = Mapping[str, Cell]  # by the key of a gradebook column, TOTAL, LETTER or OVERALL
 OPEN = "open"  # nothing handed in, and not yet due
 _NOT_SET = Cell("", "not set")
 
@@ -38,11 +39,12 @@ class Affected:
     student: Membership
     grades: list[Difference]
     total: Difference | None
+    letter: Difference | None
     overall: Difference | None
 
     @property
     def all(self) -> list[Difference]:
-        return [*self.grades, *filter(None, (self.total, self.overall))]
+        return [*self.grades, *filter(None, (self.total, self.letter, self.overall))]
 
     @property
     def earned(self) -> list[Difference]:
@@ -61,8 +63,8 @@ def between(
     found = {each.key: each for each in _differences(before, after)}
     if not found:
         return None
-    total, overall = found.pop(TOTAL, None), found.pop(OVERALL, None)
-    return Affected(student, list(found.values()), total, overall)
+    sums = [found.pop(key, None) for key in (TOTAL, LETTER, OVERALL)]
+    return Affected(student, list(found.values()), *sums)
 
 
 def _differences(before: Sheet, after: Sheet) -> Iterator[Difference]:
@@ -72,7 +74,7 @@ def _differences(before: Sheet, after: Sheet) -> Iterator[Difference]:
             continue
         was, now = _words(old, new), _words(new, old)
         if was != now:
-            yield Difference(key, new.title or old.title, was, now, _share(new) < _share(old))
+            yield Difference(key, new.title or old.title, was, now, _is_lower(new, old))
 
 
 def _words(cell: Cell, other: Cell) -> str:
@@ -81,6 +83,13 @@ def _words(cell: Cell, other: Cell) -> str:
     if None not in (cell.possible, other.possible) and cell.possible != other.possible:
         words += f" of {points(cell.possible)}"
     return words + " (not released)" * (cell.held and not other.held)
+
+
+def _is_lower(new: Cell, old: Cell) -> bool:
+    for scale in (new.scale, old.scale):
+        if new.value in scale and old.value in scale:
+            return scale.index(new.value) > scale.index(old.value)
+    return _share(new) < _share(old)
 
 
 def _share(cell: Cell) -> Decimal:

@@ -67,7 +67,7 @@ def confirm(
         status = outdated.status if "shown" in sent else 200
         return render(request, "changes/confirm.html", context, status=status)
     response = done(made)
-    if effect.grades or effect.totals:
+    if effect.grades or effect.totals or effect.letters:
         messages.info(request, f"That changed {effect.summary}. The log lists each.")
     return response
 

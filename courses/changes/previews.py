@@ -7,7 +7,7 @@ A rehearsal holds SQLite's write lock. It therefore reads only a few students' r
 grades are derived after the lock is given up. A large class takes several rehearsals.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass, field
@@ -56,6 +56,7 @@ class Change(Generic[Made]):
     notes: Sequence[str] = ()  # shown with the preview
     warnings: Sequence[str] = ()  # must be agreed to, even if no grade changes
     renamed: Mapping[str, str] = field(default_factory=dict)  # the new keys of columns
+    only: Collection[int] | None = None  # the ids of the students, if it can touch no others
     conclude: Callable[["Effect"], None] | None = None  # once, in the transaction that applies it
 
 
@@ -92,9 +93,20 @@ class Effect:
         return sum(each.total.lower for each in self.affected if each.total)
 
     @property
+    def letters(self) -> int:
+        return sum(each.letter is not None for each in self.affected)
+
+    @property
+    def letters_lowered(self) -> int:
+        return sum(each.letter.lower for each in self.affected if each.letter)
+
+    @property
     def summary(self) -> str:
         """Such as "3 grades and 1 total"."""
-        return f"{counted(self.grades, 'grade')} and {counted(self.totals, 'total')}"
+        grades, totals = counted(self.grades, "grade"), counted(self.totals, "total")
+        if self.letters:
+            return f"{grades}, {totals} and {counted(self.letters, 'letter')}"
+        return f"{grades} and {totals}"
 
 
 class Outdated(Conflict):
@@ -117,6 +129,8 @@ def preview(change: Change[Any]) -> Effect:
     """Whose grades and totals would change, dropped students' too. Call it in no transaction."""
     members = change.course.members.filter(role=Role.STUDENT).select_related("user")
     students, affected = list(members.order_by("name", "pk")), []
+    if change.only is not None:
+        students = [student for student in students if student.pk in change.only]
     # An empty class has one rehearsal too, so that a faulty change is refused.
     for start in range(0, len(students) or 1, STUDENTS_A_REHEARSAL):
         affected += _compare(change, students[start : start + STUDENTS_A_REHEARSAL], TRIES)

@@ -9,10 +9,10 @@ from courses import spreadsheets, versions
 from courses.enrolment import Course, Membership
 from courses.spreadsheets import Dialect, Table
 from courses.wording import points
+from grader import students
 from grader.exports import advice, items, numerals, sheets
 from grader.exports.items import NEW, SKIP, Item
 from grader.exports.platforms import END_OF_LINE, Platform
-from grader.gradebook import students
 from grader.gradebook.columns import Column, columns
 from grader.grades import records, states
 from grader.grades.scoring import rounded

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from courses.errors import Refused
-from grader.gradebook import students
+from grader import students
 from grader.gradebook.columns import Column
 
 NEW, SKIP = "(new)", "(skip)"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from courses.enrolment import Course
 from courses.spreadsheets import Cell
 from courses.wording import points
-from grader.gradebook import students
+from grader import students
 from grader.gradebook.columns import Column, columns, value
 from grader.grades import records
 from grader.grades.standing import standings
@@ -23,6 +23,7 @@ def gradebook(course: Course, *, titles: bool = False) -> Iterator[list[Cell]]:
         *(_title(column) if titles else _slug(column) for column in shown),
         *(f"{c.title} (%)" if titles else f"category:{c.slug}" for c in scheme.categories),
         *TOTALS,
+        *["letter"] * bool(course.letters),
     ]
     for member, standing in standings(scheme, students.find(course)):
         yield [
@@ -33,11 +34,12 @@ def gradebook(course: Course, *, titles: bool = False) -> Iterator[list[Cell]]:
             standing.total,
             standing.overall.percent,
             standing.unknown,
+            *[standing.letter] * bool(course.letters),
         ]
 
 
 def _slug(column: Column) -> str:
-    plain = column.kind == "problem" and column.slug not in (*PERSON, *TOTALS)
+    plain = column.kind == "problem" and column.slug not in (*PERSON, *TOTALS, "letter")
     return column.slug if plain else column.key
 
 

@@ -7,8 +7,9 @@ from rest_framework.response import Response
 
 from courses.api import CourseView, validated
 from courses.enrolment import Membership, Role
+from grader import students
 from grader.assignments import visibility
-from grader.gradebook import book, insight, students
+from grader.gradebook import book, insight
 from grader.grades.api import GradeSerializer, StandingSerializer, TotalsSerializer, number
 from grader.grades.standing import standing
 

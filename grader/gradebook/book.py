@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from django.core.paginator import Page, Paginator
 
 from courses.enrolment import Course, Membership
-from grader.gradebook import ranking, students
+from grader import students
+from grader.gradebook import ranking
 from grader.gradebook.columns import Column, columns
 from grader.grades import records
 from grader.grades.records import Scheme

@@ -9,8 +9,8 @@ from django.db.models import Count, Max, Q, QuerySet
 
 from courses.enrolment import Course, Membership
 from engine.feedback import SLIP_TITLES
+from grader import students
 from grader.assignments.models import Problem
-from grader.gradebook import students
 from grader.grades import records, states
 from grader.grades.scoring import ProblemGrade, rounded
 from grader.grades.standing import standings

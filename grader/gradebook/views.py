@@ -8,8 +8,9 @@ from django.utils.http import urlencode
 
 from courses import access
 from courses.enrolment import Membership, Role
+from grader import students
 from grader.assignments import visibility
-from grader.gradebook import book, insight, students
+from grader.gradebook import book, insight
 from grader.gradebook.columns import Column, cell
 from grader.grades import records, states
 from grader.grades.scoring import AssignmentGrade, ProblemGrade
@@ -48,7 +49,7 @@ def gradebook(request: HttpRequest, member: Membership) -> HttpResponse:
             *(_heading(column.title, f"-{column.key}", sort, column) for column in shown),
         ],
         "groups": [
-            (titles.get(slug, "Quizzes and polls"), len(list(group)))
+            (titles.get(slug, "Quizzes, polls and other marks"), len(list(group)))
             for slug, group in groupby(shown, lambda column: column.group)
         ],
         "sections": students.sections(course),

@@ -68,6 +68,7 @@ class TotalsSerializer(serializers.Serializer[Any]):
     points = number()
     total = number(allow_null=True, help_text="Percent, of the work that is graded or overdue.")
     overall = number(source="overall.percent", allow_null=True, help_text="Percent, of all work.")
+    letter = serializers.CharField(allow_null=True, help_text="For `total`, by the cut-offs.")
     unsettled = serializers.IntegerField(source="unknown")
 
 

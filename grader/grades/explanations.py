@@ -44,6 +44,8 @@ def of_mark(grade: "MarkGrade") -> str:
     if grade.ruling and (grade.overridden or grade.ruling.excused):
         did = "Excused" if grade.ruling.excused else "Set by staff"
         return f"{did}. Reason: {grade.ruling.reason}"
+    if grade.state == states.EXCUSED:
+        return "Excused: it counts neither for nor against the total."
     if grade.state == states.REVIEW:
         return "Staff have yet to mark it. Until then it is left out of the total."
     return " ".join(_lateness(grade, grade.marks.work)) if grade.marks.work else ""

@@ -65,6 +65,8 @@ def grade(
         found.state = states.EXCUSED
     elif ruling and ruling.points is not None:
         found.points = found.earned = rounded(min(ruling.points, marks.possible))
+    elif member in marks.excused:
+        found.state = states.EXCUSED
     elif member in marks.unmarked:
         found.state = states.REVIEW
     elif member in marks.tries:

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from django.db import transaction
 from django.urls import reverse
 
+from courses.changes.differences import LETTER
 from courses.enrolment import Membership
 from courses.errors import Conflict
 from courses.wording import points
@@ -96,6 +97,8 @@ def _entries(member: Membership, current: Standing) -> Iterator[Entry]:
     for key, mark in current.marks.items():
         if mark.state != states.HIDDEN and (mark.ruling or not key.startswith(SELF_PACED)):
             yield Entry(key, mark.title, page, _in_words(mark))
+    if current.letter:
+        yield Entry(LETTER, "Your letter grade", page, current.letter)
     yield Entry(WEIGHTS, "Your total", page, _weights(current.scheme.categories))
 
 

@@ -5,7 +5,8 @@ from decimal import Decimal
 
 from django.utils import timezone
 
-from courses.changes.differences import OPEN, OVERALL, TOTAL, Cell, Sheet
+from courses import letters
+from courses.changes.differences import LETTER, OPEN, OVERALL, TOTAL, Cell, Sheet
 from courses.enrolment import Course, Membership
 from grader.grades import records, states
 from grader.grades.scoring import ProblemGrade
@@ -29,6 +30,10 @@ def _sheet(standing: Standing) -> Sheet:
     for marks in standing.scheme.marks:
         sheet[marks.key] = _cell(marks.title, standing.marks[marks.key], not marks.released)
     sheet[TOTAL] = _percentage("Total %", standing.total)
+    if standing.letter:
+        course = standing.scheme.course
+        scale = tuple(letters.scale(course.letters))
+        sheet[LETTER] = Cell("Letter", standing.letter, None, not course.letters_shown, scale)
     sheet[OVERALL] = _percentage("Overall %", standing.overall.percent)
     return sheet
 

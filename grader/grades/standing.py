@@ -8,6 +8,7 @@ from functools import cached_property
 
 from django.utils import timezone
 
+from courses import letters
 from courses.enrolment import Membership
 from grader.grades import marked, records, states, totals
 from grader.grades.marked import MarkGrade
@@ -22,6 +23,7 @@ class Standing:
     marks: dict[str, MarkGrade]
     grace_left: int
     now: datetime
+    unreleased: bool = False  # whether it holds what the student may not see
 
     @property
     def opened(self) -> list[AssignmentGrade]:
@@ -52,6 +54,12 @@ class Standing:
     @property
     def total(self) -> Decimal | None:
         return self.running.percent
+
+    @property
+    def letter(self) -> str | None:
+        course = self.scheme.course
+        shown = course.letters and (self.unreleased or course.letters_shown)
+        return letters.of(self.total, course.letters) if shown else None
 
     @cached_property
     def running(self) -> totals.Total:
@@ -100,6 +108,7 @@ def derive(scheme: Scheme, record: Record, now: datetime, *, unreleased: bool) -
         {marks.key: marked.grade(marks, record, zone, now, unreleased) for marks in scheme.marks},
         grace_left,
         now,
+        unreleased,
     )
 
 

@@ -10,8 +10,8 @@ from courses.api import CourseView, validated
 from courses.enrolment import Role
 from courses.schedule import decisions, extensions
 from courses.schedule.models import Scheduled
+from grader import students
 from grader.assignments import visibility
-from grader.gradebook import students
 from grader.grades import states
 from grader.grades.standing import standing
 from grader.review import inbox, log, marks, requests, rulings

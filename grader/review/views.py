@@ -15,9 +15,9 @@ from courses.enrolment import Membership, Role
 from courses.errors import Conflict, Refused
 from courses.schedule import decisions, extensions
 from courses.wording import points
+from grader import students
 from grader.assignments import visibility
 from grader.assignments.models import Problem
-from grader.gradebook import students
 from grader.grades import views
 from grader.grades.scoring import ProblemGrade
 from grader.grades.standing import standing

@@ -17,6 +17,11 @@ _WORDS = {
         "Grace days",
         "Days late that each student may spend in the term without penalty.",
     ),
+    "letters": (
+        "Letter grades",
+        "Each letter with the least total for it, as in: A 90, B+ 86.5, B 80, F 0. Empty: none.",
+    ),
+    "letters_shown": ("Students see their letter", ""),
     "weight": ("Weight", "Its share of the total, relative to the other categories."),
     "drop_lowest": ("Lowest scores dropped", ""),
     "category": ("Category", ""),

@@ -11,7 +11,7 @@ from typing import Any
 from django.utils import timezone
 from django.utils.text import slugify
 
-from courses import audit, times, versions
+from courses import audit, letters, times, versions
 from courses.changes.previews import Change
 from courses.editable import Editable, told
 from courses.enrolment import Course, Membership
@@ -20,7 +20,7 @@ from courses.schedule.terms import DATES, check_order
 from grader.activities import ACTIVITIES
 from grader.assignments.models import Assignment, Category
 
-COURSE = ("title", "time_zone", "grace_days")
+COURSE = ("title", "time_zone", "grace_days", "letters", "letters_shown")
 CATEGORY = ("title", "weight", "drop_lowest")
 ASSIGNMENT = (
     "title",
@@ -100,6 +100,8 @@ def _change_course(actor: Membership, values: Mapping[str, Any], seen: str) -> N
     _current(course, course, seen)
     if values.get("time_zone", course.time_zone) != course.time_zone:
         times.zone(values["time_zone"])
+    if "letters" in values:
+        values = {**values, "letters": letters.checked(values["letters"])}
     _save(actor, course, "The course", values)
 
 

@@ -66,6 +66,7 @@ def copy(actor: Membership, *, slug: str, title: str, days: int) -> Course:
     course = _reserve(slug)
     course.title, course.edited = title, sorted({*source.edited, "title"})
     course.time_zone, course.grace_days = source.time_zone, source.grace_days
+    course.letters = source.letters
     course.save()
     for category in source.categories.all():
         category.pk, category.course = None, course

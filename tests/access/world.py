@@ -11,12 +11,14 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 
 from courses.accounts import tokens
+from courses.changes import previews
 from courses.enrolment import Membership
 from courses.polls import joining, live, voting
 from courses.quizzes import attempts
 from courses.roster import invitations
 from grader import loading
 from grader.marking import pile
+from grader.outside import entering
 from grader.review import requests, rulings
 from grader.workbench import board, drafts
 from grader.written import handing_in
@@ -68,6 +70,7 @@ beside = "held"
 text = '''Explain. {{text}}'''
 explanation = "{EXPLANATION}"
 rubric = [{{{{ text = '''{EXPLANATION} {{text}}''', points = {POINTS} }}}}]""",
+    "outside/midterm.toml": "title = '''Midterm {text}'''\ncategory = 'homework'",
     "lectures/first.md": "# First {text}\n\n## Part {text}\n\n{text}\n\n::poll hall\n\n"
     f"::poll alone\n\n:::after hall\n{EXPLANATION}\n:::\n",
     "lectures/later.md": f"+++\nopens_at = 2199-01-01\n+++\n\n# Later\n\n{UNOPENED}\n",
@@ -191,9 +194,12 @@ def _homework(people, text):
     rulings.rule(
         actor=instructor, student=student, problem=held, revision=0, reason=text, changes=changes
     )
+    midterm = student.course.outside_columns.get()
+    previews.apply(entering.change(instructor, midterm, {student.pk: Decimal(POINTS)}))
     extend(instructor, student, held.assignment, extra_attempts=1)
     return {
         "problem": "shown",
+        "column": "midterm",
         "assignment": "held",
         "pk": last.pk,
         "reply.pk": requests.ask(member=student, problem=shown, message=text).pk,

@@ -1,6 +1,7 @@
 """A small past term, with a record of every kind, made as the product makes them."""
 
 from datetime import timedelta
+from decimal import Decimal
 from types import SimpleNamespace
 
 import time_machine
@@ -8,12 +9,14 @@ import time_machine
 from courses.accounts import links, tokens
 from courses.accounts.hashers import Argon2
 from courses.accounts.models import Letter
+from courses.changes import previews
 from courses.polls import live, voting
 from courses.quizzes import attempts
 from grader.grades import notices
 from grader.grades.standing import standing
 from grader.ledger import Answer
 from grader.lti.models import Platform
+from grader.outside import entering
 from grader.queue import jobs
 from grader.review import marks, requests
 from grader.submissions import submissions, uploads
@@ -39,6 +42,8 @@ def make_term():
         problem = work.make_problem(homework)
         _hand_in(instructor, problem, ada, ben, zoe)
         _ask(instructor, ada, zoe)
+        midterm = course.outside_columns.create(slug="midterm", title="Midterm", points=40)
+        previews.apply(entering.change(instructor, midterm, {zoe.pk: Decimal("31.5")}))
         checked_again(instructor, problem=problem.slug)
         _link(zoe)
     return SimpleNamespace(instructor=instructor, ada=ada, ben=ben, zoe=zoe, problem=problem)

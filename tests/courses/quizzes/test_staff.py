@@ -7,6 +7,7 @@ import pytest
 from courses.quizzes import attempts, loading
 from courses.quizzes.marks import marks
 from tests.asking import QUIZ, load, make_quiz, read, tick
+from tests.changes import announced, confirm
 from tests.people import make_course, make_member, signed_in, with_token
 
 API = "/api/v1/courses/nn/quizzes/first/"
@@ -37,7 +38,10 @@ def test_correcting_a_key_rescores_everyone_on_their_own_numbers(course, instruc
     quiz = make_quiz(course)
     sit(quiz, "seven", 2), sit(quiz, "six", 3), sit(quiz, "six", 3)
     form = {"answer": "3*a", "tolerance": "0", "revision": 1}
-    page = signed_in(instructor).post(f"{PAGES}questions/double/", form, follow=True)
+    client = signed_in(instructor)
+    preview = client.post(f"{PAGES}questions/double/", form)
+    assert len(announced(preview)) == 3
+    page = client.get(confirm(client, preview).url)
     assert "3 scores changed" in page.text
     assert totals(course) == [1, 2, 2]
     assert "3*a" in course.log.get(action="key corrected").summary

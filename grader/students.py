@@ -9,12 +9,18 @@ from django.shortcuts import get_object_or_404
 
 from courses.enrolment import Course, Membership, Role
 
-SHOWN = ("course", "name", "login", "student_id", "section", "extra_days", "user__email")
+SHOWN = (
+    *("course", "name", "login", "student_id", "section", "user__email"),
+    *("dropped", "extra_days", "time_factor"),
+)
 
 
-def find(course: Course, search: str = "", section: str = "") -> list[Membership]:
+def find(
+    course: Course, search: str = "", section: str = "", *, dropped: bool = False
+) -> list[Membership]:
     """In order of name. Every word of `search` must occur, whatever its case and accents."""
-    members = course.members.students().select_related("user").only(*SHOWN)
+    members = course.members.filter(role=Role.STUDENT) if dropped else course.members.students()
+    members = members.select_related("user").only(*SHOWN)
     if section:
         members = members.filter(section=section)
     found = list(members)
