@@ -31,6 +31,7 @@ FEATURES = [
         "grader.regrades",
         "grader.exports",
         "grader.setup",
+        "grader.editing",
         "grader.privacy",
         "grader.lti",
     )

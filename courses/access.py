@@ -15,6 +15,7 @@ from courses.enrolment import Membership, Role
 from courses.prepared import prepared
 
 View = Callable[..., HttpResponseBase]
+READS = ("GET", "HEAD", "OPTIONS")
 AS_STUDENT = "as_student"  # the session's list of the courses that it views as a student
 
 
@@ -35,6 +36,8 @@ def admit(request: HttpRequest, course: str, role: Role = Role.STUDENT) -> Membe
         raise PermissionDenied("Only an instructor of this course can do that.")
     if role == Role.ASSISTANT and not member.is_staff:
         raise PermissionDenied("Only this course's staff can do that.")
+    if member.course.archived_at and request.method not in READS and member.role != Role.INSTRUCTOR:
+        raise PermissionDenied("This course is archived. You can read it, but change nothing.")
     return member
 
 

@@ -24,7 +24,7 @@ class CourseView(views.APIView):
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
-        reads = request.method in ("GET", "HEAD", "OPTIONS")
+        reads = request.method in access.READS
         role = self.role if reads else self.write_role or self.role
         self.member = access.admit(request._request, kwargs["course"], role)
 

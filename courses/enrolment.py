@@ -23,6 +23,7 @@ class Course(Editable):
     letters = models.CharField(max_length=500, blank=True)  # see `courses.letters`
     letters_shown = models.BooleanField(default=False)  # to students
     enrolment_code = models.CharField(max_length=16, unique=True, null=True)  # noqa: DJ001
+    archived_at = models.DateTimeField(null=True, blank=True)
 
     @property
     def zone(self) -> ZoneInfo:

@@ -13,8 +13,8 @@ from pydantic import BeforeValidator, Field
 import courses
 from courses import letters
 from courses.authoring import attachments
-from courses.authoring.folder import Folder, Points, Slug, Spec, Title, Zone
-from courses.enrolment import Course
+from courses.authoring.folder import Fault, Folder, Points, Slug, Spec, Title, Zone
+from courses.enrolment import Course, Membership
 from courses.errors import Refused
 from courses.lectures import loading as lectures
 from courses.schedule.models import Scheduled
@@ -23,6 +23,8 @@ from grader import renames
 from grader.activities import ACTIVITIES
 from grader.assignments import loading as assignments
 from grader.assignments.models import Category
+from grader.editions import files, history
+from grader.editions.files import Files
 
 BUNDLED = Path(courses.__file__).parent / "content" / "neural-networks"
 
@@ -58,6 +60,8 @@ class Bundle:
     lectures: lectures.Contents
     contents: dict[str, Any]  # what each activity read, by its name
     attachments: dict[str, bytes]
+    files: Files
+    edit: history.Edit | None = None  # unless it is a whole folder from outside
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self  # nothing changes it, and it may hold large files
@@ -90,7 +94,16 @@ def read(path: Path, *, zone: ZoneInfo | None = None) -> Bundle:
     """
     if not path.is_dir():
         raise Refused(f"{path} is not a folder.")
-    folder = Folder(path)
+    return read_folder(Folder(path), zone=zone)
+
+
+class Faulty(Refused):
+    def __init__(self, faults: list[Fault]) -> None:
+        self.faults = list(dict.fromkeys(faults))
+        super().__init__("\n".join(map(str, self.faults)))
+
+
+def read_folder(folder: Folder, *, zone: ZoneInfo | None = None) -> Bundle:
     course = folder.toml(folder.root / "course.toml", CourseSpec)
     if course:
         folder.zone = zone or course.time_zone
@@ -99,13 +112,17 @@ def read(path: Path, *, zone: ZoneInfo | None = None) -> Bundle:
             folder.fault(folder.root / "course.toml", "categories", "two have the same slug")
     parts = lectures.read(folder), {each.name: each.read(folder) for each in ACTIVITIES}
     if folder.faults or course is None:
-        raise Refused("\n".join(dict.fromkeys(folder.faults)))
-    return Bundle(course, *parts, folder.attachments)
+        raise Faulty(folder.found)
+    return Bundle(course, *parts, folder.attachments, files.of(folder))
 
 
 @transaction.atomic
 def store(
-    bundle: Bundle, *, course: Course | None = None, slug: str | None = None
+    bundle: Bundle,
+    *,
+    course: Course | None = None,
+    slug: str | None = None,
+    actor: Membership | None = None,
 ) -> tuple[Course, list[str]]:
     """Create or update the course, and return it with notes on what its instructor should know."""
     spec = bundle.course
@@ -118,6 +135,7 @@ def store(
     changes = course.reload("course.toml", values)
     notes = bundle.doubts + ([] if is_new else changes)
     notes += [each.note for each in follow_renames(course, bundle)]
+    history.record(course, bundle.files, actor, bundle.edit)
     attachments.store(bundle.attachments)
     with timezone.override(course.zone):
         for each in spec.categories:

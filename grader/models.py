@@ -1,6 +1,7 @@
 """Django looks for models here; each feature keeps its own beside its rules."""
 
 import grader.assignments.models
+import grader.editions.models
 import grader.grades.models
 import grader.ledger
 import grader.lti.models

@@ -29,7 +29,7 @@ def make_problem(assignment, slug="xor", source=XOR, **fields):
 
 
 def new_version(problem, source):
-    file = ProblemFile(problem.title, source, {}, engine.parse_problem(source).varied)
+    file = ProblemFile(source, {}, problem.title, engine.parse_problem(source).varied)
     number = problem.versions.count() + 1
     return problem.versions.create(
         number=number, source=source, digest=file.digest, varied=file.varied

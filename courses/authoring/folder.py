@@ -7,7 +7,7 @@ from datetime import date, datetime, time
 from decimal import Decimal
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, NamedTuple, TypeVar
 from urllib.parse import unquote
 from zoneinfo import ZoneInfo
 
@@ -80,17 +80,36 @@ Deadline = Annotated[
 S = TypeVar("S", bound=Spec)
 
 
+class Fault(NamedTuple):
+    file: str
+    key: str
+    message: str
+
+    def __str__(self) -> str:
+        return ": ".join(filter(None, self))
+
+
 class Folder:
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
         self.zone = ZoneInfo("UTC")
         self.categories: set[str] | None = None  # unknown where course.toml is itself faulty
-        self.faults: list[str] = []
+        self.found: list[Fault] = []
+        self.used: dict[str, bytes] = {}  # each file that was read, by name
         self.attachments: dict[str, bytes] = {}  # by digest
 
+    @property
+    def faults(self) -> list[str]:
+        return list(map(str, self.found))
+
     def fault(self, path: Path, key: str, message: str) -> None:
-        name = path.relative_to(self.root).as_posix()
-        self.faults.append(": ".join(filter(None, [name, key, message])))
+        self.found.append(Fault(path.relative_to(self.root).as_posix(), key, message))
+
+    def name(self, path: Path) -> str:
+        return Path(os.path.normpath(path)).relative_to(self.root).as_posix()
+
+    def content(self, path: Path) -> bytes:
+        return path.read_bytes()
 
     def files(self, part: str, suffix: str = ".toml") -> dict[str, Path]:
         """The files in the subfolder `part`, by slug, in the order of their names."""
@@ -118,14 +137,16 @@ class Folder:
         return any(path.stem.lower() == slug for path in (self.root / part).glob("*"))
 
     def read(self, path: Path, most: int = MAX_FILE_BYTES) -> bytes | None:
-        if not path.resolve().is_relative_to(self.root):
+        places = path.resolve(), Path(os.path.normpath(path))
+        if not all(place.is_relative_to(self.root) for place in places):
             self.fault(path, "", "lies outside the course folder")
         elif not path.is_file():
             self.fault(path, "", "the file is missing")
-        elif path.stat().st_size > most:
+        elif path.stat().st_size > most or len(data := self.content(path)) > most:
             self.fault(path, "", f"a file may hold at most {most // 2**20} MB")
         else:
-            return path.read_bytes()
+            self.used[self.name(path)] = data
+            return data
         return None
 
     def text(self, path: Path) -> str | None:

@@ -20,7 +20,7 @@ class RubricSpec(Spec):
 
 
 class Written(Question):
-    type: Literal["written"] = "written"
+    type: Literal["written"]
     rubric: Annotated[tuple[RubricSpec, ...], Field(max_length=MOST_RUBRIC_ITEMS)] = ()
     start: Literal["zero", "full"] = "zero"  # the mark before any item of the rubric
     files: bool = True

@@ -2,6 +2,7 @@
 
 import hashlib
 import zlib
+from collections.abc import Mapping
 from functools import lru_cache
 
 from grader.assignments.models import FileBlock
@@ -28,11 +29,17 @@ def store(files: Files, listed: Entries) -> None:
         entry = listed[name]
         if isinstance(content, str) or isinstance(entry, str):
             continue
-        if FileBlock.objects.filter(digest=entry["sha256"]).exists():
-            continue
+        keep({entry["sha256"]: content})
+
+
+def keep(contents: Mapping[str, bytes]) -> None:
+    """`contents` are by digest."""
+    known = FileBlock.objects.filter(digest__in=contents, number=0)
+    for digest in contents.keys() - known.values_list("digest", flat=True):
+        content = contents[digest]
         for number, start in enumerate(range(0, len(content), BLOCK_BYTES)):
             deflated = zlib.compress(content[start : start + BLOCK_BYTES], 1)
-            block = FileBlock(digest=entry["sha256"], number=number, deflated=deflated)
+            block = FileBlock(digest=digest, number=number, deflated=deflated)
             # Another course may be loading the same file at this moment.
             FileBlock.objects.bulk_create([block], ignore_conflicts=True)
 
@@ -44,8 +51,10 @@ def fetch(listed: Entries) -> dict[str, bytes]:
     }
 
 
-# Every student's variant of a problem is drawn from the same files.
-@lru_cache(maxsize=4)
-def _content(digest: str) -> bytes:
+def content(digest: str) -> bytes:
     blocks = FileBlock.objects.filter(digest=digest).order_by("number")
     return b"".join(map(zlib.decompress, blocks.values_list("deflated", flat=True).iterator(16)))
+
+
+# Every student's variant of a problem is drawn from the same files.
+_content = lru_cache(maxsize=4)(content)

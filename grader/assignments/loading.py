@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -18,6 +18,9 @@ from grader.assignments import attachments
 from grader.assignments.models import Assignment, Category, Problem, Verdicts
 
 PROVED_SEEDS = range(5)
+_MOST_REMEMBERED = 5_000
+# The title, and whether it varies, by digest: editing one file does not prove all the others again.
+_proved: dict[str, tuple[str, bool]] = {}
 
 
 class AssignmentSpec(ScheduleSpec):
@@ -32,10 +35,14 @@ class AssignmentSpec(ScheduleSpec):
 
 @dataclass(frozen=True)
 class ProblemFile:
-    title: str
     source: str
     files: attachments.Files
-    varied: bool
+    title: str = ""
+    varied: bool = False
+
+    def posed(self, seed: int) -> engine.Problem:
+        contents = {name: c.encode() if isinstance(c, str) else c for name, c in self.files.items()}
+        return engine.parse_problem(self.source, contents, seed)
 
     @cached_property
     def entries(self) -> attachments.Entries:
@@ -75,27 +82,43 @@ def read(folder: Folder) -> Contents:
     return Contents(assignments, {slug: found for slug, found in problems.items() if found})
 
 
-def _proved_problem(folder: Folder, path: Path) -> ProblemFile | None:
+def problem_file(folder: Folder, path: Path) -> ProblemFile | None:
+    """Read, but not proved. None means that faults were recorded."""
     if (source := folder.text(path)) is None:
         return None
     try:
         read = {name: _beside(folder, path.parent / name) for name in engine.problem_files(source)}
-        files = {name: content for name, content in read.items() if content is not None}
-        if len(files) < len(read):
-            return None
-        contents = {name: c.encode() if isinstance(c, str) else c for name, c in files.items()}
-        for seed in PROVED_SEEDS:
-            problem = engine.parse_problem(source, contents, seed)
-            _prove(problem, seed)
-            for key, texts in (("statement", [problem.statement]), ("hints", problem.hints)):
-                for fault in prose.directive_faults("\n\n".join(texts)):
-                    raise engine.ProblemError(key, fault)
-            if not problem.varied:
-                break
     except engine.ProblemError as error:
         folder.fault(path, error.key, error.message)
         return None
-    return ProblemFile(problem.title[:200], source, files, problem.varied)
+    files = {name: content for name, content in read.items() if content is not None}
+    return ProblemFile(source, files) if len(files) == len(read) else None
+
+
+def _proved_problem(folder: Folder, path: Path) -> ProblemFile | None:
+    if (file := problem_file(folder, path)) is None:
+        return None
+    try:
+        title, varied = _proved.get(file.digest) or _check(file)
+    except engine.ProblemError as error:
+        folder.fault(path, error.key, error.message)
+        return None
+    if len(_proved) >= _MOST_REMEMBERED:
+        _proved.clear()
+    _proved[file.digest] = title, varied
+    return replace(file, title=title, varied=varied)
+
+
+def _check(file: ProblemFile) -> tuple[str, bool]:
+    for seed in PROVED_SEEDS:
+        problem = file.posed(seed)
+        _prove(problem, seed)
+        for key, texts in (("statement", [problem.statement]), ("hints", problem.hints)):
+            for fault in prose.directive_faults("\n\n".join(texts)):
+                raise engine.ProblemError(key, fault)
+        if not problem.varied:
+            break
+    return problem.title[:200], problem.varied
 
 
 def _beside(folder: Folder, path: Path) -> str | bytes | None:

@@ -38,7 +38,7 @@ class Kept:
 def values(course: Course) -> list[Kept]:
     return [
         Kept(row, owner, title, name)
-        for row, owner, title in _rows(course)
+        for row, owner, title in rows(course)
         for name in row.edited
         if name not in NEVER_IN_A_FOLDER
     ]
@@ -60,7 +60,7 @@ def hand_back(actor: Membership, *, keys: Collection[str]) -> None:
         audit.record(actor, "settings", f"{each.label} is handed back to the folder.")
 
 
-def _rows(course: Course) -> Iterator[tuple[Editable, str, str]]:
+def rows(course: Course) -> Iterator[tuple[Editable, str, str]]:
     yield course, "course", "The course"
     for category in course.categories.all():
         yield category, f"categories/{category.slug}", category.title

@@ -13,6 +13,7 @@ from courses.questions.models import Asked
 from courses.questions.rescoring import Rescoring
 from grader import loading
 from grader.activities import ACTIVITIES
+from grader.editions import history
 
 
 def change(course: Course, bundle: loading.Bundle, actor: Membership | None) -> Change[list[str]]:
@@ -28,11 +29,13 @@ def change(course: Course, bundle: loading.Bundle, actor: Membership | None) -> 
     return Change(
         course,
         actor,
-        f"Load of {bundle.course.title}",
+        bundle.edit.summary.removesuffix(".") if bundle.edit else f"Load of {bundle.course.title}",
         partial(load, bundle, course.slug, actor, scores),
         action="content",
         notes=[each.note for each in renamed] + notes,
-        warnings=_warnings(course, bundle, gone, len(had)),
+        warnings=[]
+        if bundle.edit
+        else _warnings(course, bundle, gone, len(had)) + history.overwritten(course, bundle.files),
         renamed={old: new for each in renamed for old, new in each.keys.items()},
     )
 
@@ -45,10 +48,12 @@ def load(
     scores: Sequence[Rescoring] = (),
 ) -> list[str]:
     """Load and log, with no preview: for a new course, or as the making of a change."""
-    course, notes = loading.store(bundle, slug=slug)
+    course, notes = loading.store(bundle, slug=slug, actor=actor)
     for each in scores:
         each.store()
-    summary = " ".join(["Loaded the course folder.", *notes])
+    summary = " ".join(
+        [bundle.edit.summary if bundle.edit else "Loaded the course folder.", *notes]
+    )
     LogEntry.objects.create(course=course, actor=actor, action="content", summary=summary)
     return notes
 
@@ -74,7 +79,7 @@ def _pieces(course: Course) -> dict[object, str]:
     """The title of each row that has a file of its own."""
     lectures = course.lectures.filter(retired=False).only("course", "title")
     found = (piece for activity in ACTIVITIES for piece in activity.loaded(course))
-    files = {row: title for row, path, title in found if path.count("/") == 1}
+    files: dict[object, str] = {row: title for row, path, title in found if path.count("/") == 1}
     return {**files, **{lecture: lecture.title for lecture in lectures}}
 
 

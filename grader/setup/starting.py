@@ -17,6 +17,7 @@ from courses.schedule import terms
 from courses.users import User
 from grader import loading
 from grader.activities import ACTIVITIES
+from grader.editions import history
 from grader.setup import reloading, uploads
 
 MAX_SHIFT_DAYS = 3660
@@ -71,6 +72,7 @@ def copy(actor: Membership, *, slug: str, title: str, days: int) -> Course:
     for category in source.categories.all():
         category.pk, category.course = None, course
         category.save(force_insert=True)
+    history.copy(source, course)
     lectures.copy(source, course, shift)
     for activity in ACTIVITIES:
         activity.copy(source, course, shift)

@@ -50,6 +50,12 @@ GRANTS = [
     (INSTRUCTOR, "GET POST", "content copy kept api:kept"),
     (INSTRUCTOR, "DELETE", "api:category-settings"),
     (INSTRUCTOR, "GET PATCH", "api:settings api:category-settings api:assignment-settings"),
+    # Editing
+    (INSTRUCTOR, "GET", "editing api:folder-zip api:editions"),
+    (INSTRUCTOR, "GET POST", "editor editions archive-course api:folder"),
+    (INSTRUCTOR, "GET PUT DELETE", "api:folder-file"),
+    (INSTRUCTOR, "POST", "api:folder-look api:folder-try api:restore api:delete-course"),
+    (INSTRUCTOR, "PUT", "api:archive-course"),
     # Lectures and labs
     (MEMBERS, "GET", "lectures lecture labs lab api:lectures api:lecture"),
     (MEMBERS, "POST", "api:lab-circuits api:lab-hebb api:lab-perceptron"),

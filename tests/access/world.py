@@ -161,6 +161,8 @@ def build(folder, text="sample"):
         "secret": urlsplit(link).path.split("/")[2],
         "resume.key": _kept_form(student, text),
         "slug": "first",
+        "editor.name": "quizzes/first.toml",
+        "folder-file.name": "quizzes/first.toml",
         "lab.slug": "perceptron",
         "category-settings.slug": "homework",
         "assignment-settings.slug": "held",
