@@ -60,11 +60,23 @@ def test_times_subqueries_and_counts(course, student, outsider):
     assert active(now - timedelta(microseconds=1)) == [(course.slug, 1)]
 
 
+def test_rows_lists_and_conditions_select_as_they_do_unprepared(course, student, classmate):
+    def chosen(whose, among):
+        return Membership.objects.filter(whose, pk__in=among).order_by("pk")
+
+    query, ids = prepared(chosen), [student.pk, classmate.pk]
+    conditions = [Q(), Q(course=course), Q(pk=2**70), Q(user__last_login=None)]
+    conditions += [Q(pk__in=course.members.all()), Q(Q(pk=ids[0]) | Q(pk=0), dropped=False)]
+    for member in student, classmate:
+        conditions += [Q(user=member.user), ~Q(user=member.user), Q(pk=member.pk) | Q(name="x")]
+    for whose in conditions:
+        for among in [], ids[:1], ids[1:], ids, [0, ids[1]], [None, ids[0]], [*range(99), *ids]:
+            assert query(whose, among) == list(chosen(whose, among))
+
+
 def test_what_it_would_get_wrong_is_refused(course):
     with pytest.raises(TypeError, match="all that varies"):
         prepared(lambda: User.objects.filter(last_login__lt=timezone.now()))()
-    with pytest.raises(TypeError, match="cannot take a Course"):
-        prepared(lambda course: course.members.all())(course)
     with pytest.raises(TypeError, match="prefetch"):
         prepared(lambda: Course.objects.prefetch_related("members"))()
 
