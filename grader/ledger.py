@@ -1,6 +1,7 @@
 """What was handed in, which never changes, and its results, which are only ever added."""
 
 import hashlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,6 +11,7 @@ from django.db.models.functions import Length
 from django.utils import timezone
 
 from courses.enrolment import Membership
+from courses.prepared import prepared
 from grader.assignments.models import Problem, ProblemVersion
 
 SCORED = frozenset({"proved", "refuted"})  # the verdicts that come with a score
@@ -74,8 +76,7 @@ class Submission(models.Model):
     @cached_property
     def short_content(self) -> bytes | None:
         """The content, unless it is too long for a page. A long one is never fetched."""
-        row = Submission.objects.filter(pk=self.pk).alias(size=Length("content"))
-        content = row.filter(size__lte=SHORT_BYTES).values_list("content", flat=True).first()
+        content = _short_content.first(self.pk)
         return None if content is None else bytes(content)
 
     @property
@@ -83,9 +84,21 @@ class Submission(models.Model):
         """Done once it has a result, and until then as its latest job is."""
         if self.result_id is not None:
             return Status.DONE
-        latest = self.jobs.values_list("status", flat=True).last() or Status.FAILED
+        latest = _latest_status.first(self.pk) or Status.FAILED
         # If the job has finished since this row was read, its result is not here to be shown.
         return Status.RUNNING if latest == Status.DONE else latest
+
+
+@prepared
+def _short_content(submission: int) -> Iterable[bytes | memoryview]:
+    row = Submission.objects.filter(pk=submission).alias(size=Length("content"))
+    return row.filter(size__lte=SHORT_BYTES).values_list("content", flat=True)
+
+
+@prepared
+def _latest_status(submission: int) -> Iterable[str | None]:
+    row = Submission.objects.filter(pk=submission).order_by("-jobs__id")
+    return row.values_list("jobs__status", flat=True)[:1]
 
 
 class Result(models.Model):

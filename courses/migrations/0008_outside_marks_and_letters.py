@@ -4,20 +4,19 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('courses', '0007_written_work'),
+        ("courses", "0007_written_work"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='course',
-            name='letters',
+            model_name="course",
+            name="letters",
             field=models.CharField(blank=True, max_length=500),
         ),
         migrations.AddField(
-            model_name='course',
-            name='letters_shown',
+            model_name="course",
+            name="letters_shown",
             field=models.BooleanField(default=False),
         ),
     ]

@@ -4,15 +4,14 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('courses', '0008_outside_marks_and_letters'),
+        ("courses", "0008_outside_marks_and_letters"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='course',
-            name='archived_at',
+            model_name="course",
+            name="archived_at",
             field=models.DateTimeField(blank=True, null=True),
         ),
     ]

@@ -17,19 +17,23 @@ from courses import audit
 from courses.enrolment import Course, Membership, new_secret
 from courses.errors import Conflict, Refused
 from courses.polls.models import Hall, Poll, Round, Vote, new_code, new_link
+from courses.prepared import prepared
 from courses.questions import keys, types
 from engine.language.text import counted
 
 LONGEST_TIMER = 3600
 
 
-def _open_rounds(course: Course) -> QuerySet[Round]:
-    running = Q(closes_at=None) | Q(closes_at__gt=timezone.now())
+def _open_rounds(course: Course, now: datetime | None = None) -> QuerySet[Round]:
+    running = Q(closes_at=None) | Q(closes_at__gt=now or timezone.now())
     return Round.objects.filter(running, poll__course=course, closed=False)
 
 
+_open_now = prepared(lambda course, now: _open_rounds(course, now).select_related("poll"))
+
+
 def open_polls(course: Course) -> list[Poll]:
-    return [each.poll for each in _open_rounds(course).select_related("poll")]
+    return [each.poll for each in _open_now(course, timezone.now())]
 
 
 @contextmanager

@@ -22,7 +22,7 @@ from courses.writing.serializers import ScanSerializer
 
 class QuizView(CourseView):
     def quiz(self) -> Quiz:
-        return get_object_or_404(listing.visible(self.member), slug=self.kwargs["quiz"])
+        return listing.find(self.member, self.kwargs["quiz"])
 
     def item(self) -> Item:
         return get_object_or_404(self.quiz().items, slug=self.kwargs["question"])

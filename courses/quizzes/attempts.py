@@ -1,22 +1,23 @@
 """Taking a quiz: starting an attempt, saving answers as they are given, and handing in."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
-from django.db.models import Q
-from django.shortcuts import get_object_or_404
+from django.db.models import Q, QuerySet
+from django.http import Http404
 from django.utils.crypto import constant_time_compare
 
 from courses import arrival, rates
 from courses.enrolment import Membership
 from courses.errors import Conflict, Refused
+from courses.prepared import prepared
 from courses.questions.base import Answer
 from courses.questions.models import columns
 from courses.quizzes import listing, pools, writing
-from courses.quizzes.models import Attempt, Item, Quiz
+from courses.quizzes.models import Attempt, Item, Quiz, Response
 from courses.schedule.terms import Terms
 from courses.writing import scans
 from courses.writing.models import Scan
@@ -24,21 +25,24 @@ from courses.writing.models import Scan
 GUESSES = 20  # at an access code, in ten minutes
 
 
+@prepared
+def _attempt(quiz: Quiz, pk: int, whose: Q) -> QuerySet[Attempt]:
+    return Attempt.objects.filter(whose, quiz=quiz, pk=pk)
+
+
 def find(viewer: Membership, quiz: Quiz, attempt_id: int) -> Attempt:
     """Students find only their own attempts."""
-    attempts = quiz.attempts.select_related("member__user")
-    attempt = get_object_or_404(
-        attempts if viewer.is_staff else attempts.filter(member=viewer), pk=attempt_id
-    )
+    attempt = _attempt.or_404(quiz, attempt_id, Q() if viewer.is_staff else Q(member=viewer))
+    attempt.quiz = quiz
     if attempt.member_id == viewer.pk:
         attempt.member = viewer  # who may be viewing the course as a student
     return attempt
 
 
 def own(member: Membership, quiz: Quiz, terms: Terms) -> list[Attempt]:
-    found = list(listing.own_attempts(member).filter(quiz=quiz))
+    found = [each for each in listing.own_attempts(member) if each.quiz_id == quiz.pk]
     for attempt in found:
-        attempt.quiz, attempt.terms = quiz, terms
+        attempt.quiz, attempt.member, attempt.terms = quiz, member, terms
     return found
 
 
@@ -99,8 +103,15 @@ def seal(attempt: Attempt) -> None:
 def _locked(member: Membership, attempt: Attempt) -> Attempt:
     if attempt.member_id != member.pk:
         raise PermissionDenied("Only the person who started an attempt can work on it.")
-    attempts = member.quiz_attempts.select_related("quiz")
-    return attempts.select_for_update(of=["self"], no_key=True).get(pk=attempt.pk)
+    current = _lock.or_404(attempt.pk)
+    current.member, current.quiz.course = member, member.course
+    return current
+
+
+@prepared
+def _lock(attempt: int) -> QuerySet[Attempt]:
+    found = Attempt.objects.select_related("quiz").filter(pk=attempt)
+    return found.select_for_update(of=["self"], no_key=True)
 
 
 def _require_open(member: Membership, attempt: Attempt) -> None:
@@ -112,9 +123,26 @@ def _require_open(member: Membership, attempt: Attempt) -> None:
         raise Refused(f"{ended}. The answers saved before then count.", field="attempt")
 
 
+@prepared
+def _current(quiz: int, slug: str) -> QuerySet[Item]:
+    return Item.objects.filter(quiz=quiz, slug=slug, retired=False)
+
+
+@prepared
+def _held(item: int, revision: int) -> Iterable[int]:
+    same = Item.objects.filter(pk=item, revision=revision).select_for_update(no_key=True)
+    return same.values_list("pk", flat=True)
+
+
+@prepared
+def _stored(attempt: Attempt, item: Item) -> Iterable[Answer]:
+    return Response.objects.filter(attempt=attempt, item=item).values_list("answer", flat=True)
+
+
 def _item(attempt: Attempt, slug: str) -> Item:
-    asked = attempt.quiz.items.filter(Q(pool="") | Q(pk__in=attempt.drawn))
-    return get_object_or_404(asked, slug=slug, retired=False)
+    if not (asked := pools.asked(_current(attempt.quiz_id, slug), attempt.drawn)):
+        raise Http404
+    return asked[0]
 
 
 def _require_unchanged(
@@ -122,7 +150,7 @@ def _require_unchanged(
 ) -> None:
     """A page names the answer that it replaces, as `over`, lest it undo another device's work."""
     if "over" in sent:
-        stored = attempt.responses.filter(item=item).values_list("answer", flat=True).first()
+        stored = _stored.first(attempt, item)
         if stored == {"text": ""}:  # a written answer that has only files
             stored = None
         if stored not in (sent["over"], new):
@@ -136,13 +164,17 @@ def save(*, member: Membership, attempt: Attempt, slug: str, sent: Mapping[str, 
         with transaction.atomic():
             _require_open(member, attempt)
             _require_unchanged(attempt, item, sent, given.answer)
-            same = Item.objects.filter(pk=item.pk, revision=item.revision)
-            if same.select_for_update(no_key=True).exists():
+            if _held(item.pk, item.revision):
                 if item.task_id:
                     writing.put(attempt, item, text=given.answer["text"])
                 else:
                     saved = columns(given, item.revision)
-                    attempt.responses.update_or_create(item=item, defaults=saved)
+                    Response.objects.bulk_create(
+                        [Response(attempt=attempt, item=item, **saved)],
+                        update_conflicts=True,
+                        unique_fields=["attempt", "item"],
+                        update_fields=list(saved),
+                    )
                 return given.answer
 
 

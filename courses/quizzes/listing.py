@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.http import Http404
 from django.urls import reverse
 from django.utils import timezone
 
 from courses.activity import Listed
 from courses.enrolment import Membership
+from courses.prepared import prepared
 from courses.quizzes import marks
 from courses.quizzes.models import Attempt, Quiz, Response
 from courses.schedule.terms import Terms
@@ -45,28 +47,42 @@ def counts(attempt: Attempt) -> bool:
     return attempt.handed_in_at is not None or attempt.answered  # type: ignore[attr-defined]
 
 
+@prepared
 def own_attempts(member: Membership) -> QuerySet[Attempt]:
     answered = Exists(Response.objects.filter(attempt=OuterRef("pk")))
-    return member.quiz_attempts.annotate(answered=answered)
+    return Attempt.objects.filter(member=member).annotate(answered=answered)
 
 
-def visible(member: Membership) -> QuerySet[Quiz]:
+@prepared
+def _visible(course: int, student: int | None, which: Q) -> QuerySet[Quiz]:
+    taken = Exists(Attempt.objects.filter(quiz=OuterRef("pk"), member=student))
+    return Quiz.objects.filter(which, Q(retired=False) | taken if student else Q(), course=course)
+
+
+def visible(member: Membership, slug: str | None = None) -> list[Quiz]:
     """A quiz that has yet to open is listed, but its questions are not given out."""
-    quizzes = member.course.quizzes.all()
-    if member.is_staff:
-        return quizzes
-    return quizzes.exclude(pk__in=quizzes.filter(retired=True).exclude(attempts__member=member))
+    student = None if member.is_staff else member.pk
+    quizzes = _visible(member.course_id, student, Q() if slug is None else Q(slug=slug))
+    for quiz in quizzes:
+        quiz.course = member.course
+    return quizzes
+
+
+def find(member: Membership, slug: str) -> Quiz:
+    if not (found := visible(member, slug)):
+        raise Http404
+    return found[0]
 
 
 def entries(member: Membership) -> list[Entry]:
-    quizzes = list(visible(member).prefetch_related(Prefetch("attempts", own_attempts(member))))
+    quizzes, own = visible(member), own_attempts(member)
     granted = marks.extensions(quizzes, Q(member=member))
     found = []
     for quiz in quizzes:
         terms = quiz.terms_with(member, granted[quiz.pk].get(member.pk))
-        attempts = list(quiz.attempts.all())
+        attempts = [attempt for attempt in own if attempt.quiz_id == quiz.pk]
         for attempt in attempts:
-            attempt.terms = terms
+            attempt.quiz, attempt.member, attempt.terms = quiz, member, terms
         found.append(Entry(quiz, terms, attempts))
     return found
 

@@ -4,14 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from decimal import Decimal
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from django.db.models import Exists, Max, OuterRef, Prefetch, Q
+from django.db.models import Exists, Max, OuterRef, Q, QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
 from courses.enrolment import Course, Membership
 from courses.marks import Marks, Try
+from courses.prepared import prepared
 from courses.quizzes import pools
 from courses.quizzes.models import Attempt, Item, Quiz, QuizExtension, Response
 from courses.schedule.models import Counts
@@ -41,9 +42,49 @@ def counted(quiz: Quiz, totals: list[Decimal]) -> Decimal:
     return max(totals) if quiz.counts == Counts.BEST else totals[-1]
 
 
+@prepared
+def _extensions(quizzes: list[int], whose: Q) -> QuerySet[QuizExtension]:
+    return QuizExtension.objects.filter(whose, quiz__in=quizzes).order_by("id")
+
+
+def _attempts(quizzes: list[int], whose: Q) -> QuerySet[Attempt]:
+    return Attempt.objects.filter(whose, quiz__in=quizzes)
+
+
+@prepared
+def _unfinished(quizzes: list[int], whose: Q) -> QuerySet[Attempt]:
+    return _attempts(quizzes, whose).filter(handed_in_at=None).select_related("member")
+
+
+@prepared
+def _rows(quizzes: list[int], whose: Q) -> Iterable[tuple[Any, ...]]:
+    columns = ("pk", "quiz", "member", "drawn", "started_at", "handed_in_at")
+    return _attempts(quizzes, whose).values_list(*columns)
+
+
+@prepared
+def _scores(quizzes: list[int], whose: Q) -> Iterable[tuple[int, int, float | None]]:
+    responses = Response.objects.filter(attempt__in=_attempts(quizzes, whose))
+    return responses.values_list("attempt", "item", "score")
+
+
+@prepared
+def _graded(course: Course, now: datetime) -> QuerySet[Quiz]:
+    students = Membership.objects.filter(course=course).students()
+    taken = Exists(Attempt.objects.filter(quiz=OuterRef("pk"), member__in=students))
+    begun = Q(opens_at=None) | Q(opens_at__lte=now)
+    return Quiz.objects.filter(Q(taken) | (begun & Q(retired=False)), course=course)
+
+
+@prepared
+def _items(course: Course) -> QuerySet[Item]:
+    current = Item.objects.filter(quiz__course=course, retired=False)
+    return current.only("quiz", "points", "full_marks", "pool", "task")
+
+
 def extensions(quizzes: Iterable[Quiz], whose: Q) -> Extensions:
     found: Extensions = {quiz.pk: {} for quiz in quizzes}
-    for each in QuizExtension.objects.filter(whose, quiz__in=list(found)).order_by("id"):
+    for each in _extensions(list(found), whose):
         found[each.quiz_id][each.member_id] = each
     return found
 
@@ -51,8 +92,7 @@ def extensions(quizzes: Iterable[Quiz], whose: Q) -> Extensions:
 def unfinished(quizzes: Sequence[Quiz], whose: Q, granted: Extensions) -> list[Attempt]:
     """The attempts that were not handed in, each ready to say whether its time has run out."""
     by_id = {quiz.pk: quiz for quiz in quizzes}
-    found = Attempt.objects.filter(whose, quiz__in=list(by_id), handed_in_at=None)
-    attempts = list(found.select_related("member"))
+    attempts = _unfinished(list(by_id), whose)
     for attempt in attempts:
         quiz = attempt.quiz = by_id[attempt.quiz_id]
         attempt.member.course = quiz.course
@@ -68,21 +108,20 @@ def finished(
     An attempt under way is left out: its total would tell whether the last answer was right.
     """
     found: dict[int, dict[int, list[Finished]]] = {quiz.pk: defaultdict(list) for quiz in quizzes}
-    attempts = Attempt.objects.filter(whose, quiz__in=list(found))
-    rows = list(attempts.values_list("pk", "quiz", "member", "drawn", "started_at", "handed_in_at"))
-    if not rows:
+    ids = list(found)
+    if not (rows := _rows(ids, whose)):
         return found
     scores: dict[int, dict[int, Decimal | float | None]] = defaultdict(dict)
-    responses = Response.objects.filter(attempt__in=attempts)
-    for attempt_id, item_id, score in responses.values_list("attempt", "item", "score"):
+    for attempt_id, item_id, score in _scores(ids, whose):
         scores[attempt_id][item_id] = score
     if any(None in each.values() for each in scores.values()):
-        written = Writing.objects.filter(response__attempt__in=attempts)
+        written = Writing.objects.filter(response__attempt__in=_attempts(ids, whose))
         for attempt_id, item_id, share in shares(written, "response__attempt", "response__item"):
             scores[attempt_id][item_id] = share
     saved = {}
     if can_be_late := [quiz.pk for quiz in quizzes if quiz.late_percent_per_day]:
-        latest = responses.filter(attempt__quiz__in=can_be_late).values_list("attempt")
+        responses = Response.objects.filter(attempt__in=_attempts(can_be_late, whose))
+        latest = responses.values_list("attempt")
         saved = dict(latest.annotate(Max("at")))
     ran_out = set()
     if any(handed_in_at is None for *_, handed_in_at in rows):
@@ -97,25 +136,25 @@ def finished(
 
 
 def marks(course: Course, member: Membership | None = None) -> list[Marks]:
-    students = course.members.students()
-    taken = Exists(Attempt.objects.filter(quiz=OuterRef("pk"), member__in=students))
-    current = Item.objects.filter(retired=False).only(
-        "quiz", "points", "full_marks", "pool", "task"
-    )
-    now = timezone.now()
-    begun = Q(opens_at=None) | Q(opens_at__lte=now)
-    kept = course.quizzes.filter(Q(taken) | (begun & Q(retired=False)))
-    quizzes = list(kept.prefetch_related(Prefetch("items", current)))
+    quizzes, items = _graded(course, timezone.now()), defaultdict(list)
+    for quiz in quizzes:
+        quiz.course = course
+    for item in _items(course):
+        items[item.quiz_id].append(item)
     whose = Q(member=member) if member else Q(member__course=course)
     granted = extensions(quizzes, whose)
-    attempts = finished(quizzes, Q(member=member) if member else Q(member__in=students), granted)
-    return [_column(quiz, attempts[quiz.pk], granted[quiz.pk]) for quiz in quizzes]
+    attempts = finished(
+        quizzes, whose if member else Q(member__in=course.members.students()), granted
+    )
+    return [_column(quiz, items[quiz.pk], attempts[quiz.pk], granted[quiz.pk]) for quiz in quizzes]
 
 
 def _column(
-    quiz: Quiz, attempts: Mapping[int, list[Finished]], granted: Mapping[int, QuizExtension]
+    quiz: Quiz,
+    items: list[Item],
+    attempts: Mapping[int, list[Finished]],
+    granted: Mapping[int, QuizExtension],
 ) -> Marks:
-    items = list(quiz.items.all())
     tries = {
         member: [Try(each.total(items), each.saved_at) for each in own]
         for member, own in attempts.items()

@@ -4,7 +4,13 @@ from collections.abc import Collection, Iterable, Sequence
 from decimal import Decimal
 from random import Random
 
+from courses.prepared import prepared
 from courses.quizzes.models import Attempt, Item, Quiz
+
+
+@prepared
+def current(quiz: Quiz) -> Iterable[Item]:
+    return Item.objects.filter(quiz=quiz, retired=False)
 
 
 def draw(quiz: Quiz, items: Sequence[Item], seed: int) -> list[int]:
@@ -20,7 +26,7 @@ def asked(items: Iterable[Item], drawn: Collection[int]) -> list[Item]:
 
 
 def in_order(attempt: Attempt) -> list[Item]:
-    items = asked(attempt.quiz.items.filter(retired=False), attempt.drawn)
+    items = asked(current(attempt.quiz), attempt.drawn)
     if attempt.quiz.shuffle_questions:
         # By a key for each, so that a question added meanwhile reorders no other.
         items.sort(key=lambda item: Random(f"{attempt.seed}:place:{item.slug}").random())

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.utils import timezone
 
 from courses import access
@@ -16,7 +16,7 @@ from courses.quizzes.models import Quiz
 
 
 def find(member: Membership, slug: str) -> Quiz:
-    return get_object_or_404(listing.visible(member), slug=slug)
+    return listing.find(member, slug)
 
 
 @access.page()
@@ -32,7 +32,7 @@ def quiz(request: HttpRequest, member: Membership, quiz: str) -> HttpResponse:
         with refusals(form):
             started = attempts.start(member=member, quiz=found, **form.cleaned_data)
             return redirect("quiz-attempt", member.course.slug, quiz, started.pk)
-    items, terms = list(found.items.filter(retired=False)), found.terms(member)
+    items, terms = pools.current(found), found.terms(member)
     own = attempts.own(member, found, terms)
     totals = {}
     shown = found.shows_key if any(item.task_id for item in items) else found.shows_scores

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
 from decimal import Decimal
+from functools import cache
 from typing import Any
 
 from django.db import models
@@ -11,6 +12,7 @@ from django.utils import timezone
 
 from courses.editable import Editable
 from courses.enrolment import Membership
+from courses.prepared import prepared
 from courses.schedule.terms import DATES, Terms
 
 Shift = Callable[[datetime | None], datetime | None]
@@ -70,7 +72,7 @@ class Scheduled(Editable):
         return Terms(self.opens_at, self.due_at, self.closes_at, self.max_attempts)
 
     def extension(self, member: Membership) -> Allowance | None:
-        return self.extensions.filter(member=member).order_by("id").last()
+        return _latest_extension(type(self).extensions.field).first(self, member)
 
     def terms(self, member: Membership) -> Terms:
         return self.terms_with(member, self.extension(member))
@@ -85,6 +87,14 @@ class Scheduled(Editable):
     def move(self, shift: Shift) -> None:
         """Shift a copy's dates as if staff had, or last term's folder would bring them back."""
         self.edit({name: shift(at) for name, at in self.dates.items()})
+
+
+@cache
+def _latest_extension(key: "models.ForeignKey[Any]") -> prepared[[Scheduled, Membership], Any]:
+    table = key.model._default_manager
+    return prepared(
+        lambda work, member: table.filter(**{key.name: work}, member=member).order_by("-id")[:1]
+    )
 
 
 def extended(terms: Terms, member: Membership, granted: Allowance | None) -> Terms:

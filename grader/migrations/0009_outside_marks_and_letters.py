@@ -6,48 +6,86 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('courses', '0008_outside_marks_and_letters'),
-        ('grader', '0008_platforms'),
+        ("courses", "0008_outside_marks_and_letters"),
+        ("grader", "0008_platforms"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='OutsideColumn',
+            name="OutsideColumn",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('edited', models.JSONField(default=list)),
-                ('slug', models.SlugField(max_length=80)),
-                ('title', models.CharField(max_length=200)),
-                ('points', models.DecimalField(decimal_places=2, max_digits=7)),
-                ('category', models.SlugField(blank=True, db_index=False, max_length=80)),
-                ('released', models.BooleanField(default=False)),
-                ('in_folder', models.BooleanField(default=False)),
-                ('course', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='outside_columns', to='courses.course')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("edited", models.JSONField(default=list)),
+                ("slug", models.SlugField(max_length=80)),
+                ("title", models.CharField(max_length=200)),
+                ("points", models.DecimalField(decimal_places=2, max_digits=7)),
+                ("category", models.SlugField(blank=True, db_index=False, max_length=80)),
+                ("released", models.BooleanField(default=False)),
+                ("in_folder", models.BooleanField(default=False)),
+                (
+                    "course",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="outside_columns",
+                        to="courses.course",
+                    ),
+                ),
             ],
             options={
-                'ordering': ('id',),
+                "ordering": ("id",),
             },
         ),
         migrations.CreateModel(
-            name='OutsideMark',
+            name="OutsideMark",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('reason', models.TextField(blank=True)),
-                ('points', models.DecimalField(decimal_places=2, max_digits=7, null=True)),
-                ('excused', models.BooleanField(default=False)),
-                ('actor', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='courses.membership')),
-                ('column', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='marks', to='grader.outsidecolumn')),
-                ('member', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='outside_marks', to='courses.membership')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("reason", models.TextField(blank=True)),
+                ("points", models.DecimalField(decimal_places=2, max_digits=7, null=True)),
+                ("excused", models.BooleanField(default=False)),
+                (
+                    "actor",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="courses.membership",
+                    ),
+                ),
+                (
+                    "column",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="marks",
+                        to="grader.outsidecolumn",
+                    ),
+                ),
+                (
+                    "member",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="outside_marks",
+                        to="courses.membership",
+                    ),
+                ),
             ],
             options={
-                'abstract': False,
+                "abstract": False,
             },
         ),
         migrations.AddConstraint(
-            model_name='outsidecolumn',
-            constraint=models.UniqueConstraint(fields=('course', 'slug'), name='one_column'),
+            model_name="outsidecolumn",
+            constraint=models.UniqueConstraint(fields=("course", "slug"), name="one_column"),
         ),
     ]

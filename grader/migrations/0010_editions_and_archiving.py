@@ -6,28 +6,49 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('courses', '0009_editions_and_archiving'),
-        ('grader', '0009_outside_marks_and_letters'),
+        ("courses", "0009_editions_and_archiving"),
+        ("grader", "0009_outside_marks_and_letters"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Edition',
+            name="Edition",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('number', models.PositiveIntegerField()),
-                ('at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('summary', models.CharField(max_length=400)),
-                ('files', models.JSONField(default=dict)),
-                ('edited', models.JSONField(default=list)),
-                ('actor', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='courses.membership')),
-                ('course', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='editions', to='courses.course')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("number", models.PositiveIntegerField()),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("summary", models.CharField(max_length=400)),
+                ("files", models.JSONField(default=dict)),
+                ("edited", models.JSONField(default=list)),
+                (
+                    "actor",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="courses.membership",
+                    ),
+                ),
+                (
+                    "course",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="editions",
+                        to="courses.course",
+                    ),
+                ),
             ],
             options={
-                'ordering': ('number',),
-                'constraints': [models.UniqueConstraint(fields=('course', 'number'), name='one_edition')],
+                "ordering": ("number",),
+                "constraints": [
+                    models.UniqueConstraint(fields=("course", "number"), name="one_edition")
+                ],
             },
         ),
     ]

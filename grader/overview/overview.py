@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
 
-from django.db.models import Prefetch
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from courses.activity import Listed
-from courses.enrolment import Membership
+from courses.enrolment import Course, Membership
+from courses.prepared import prepared
 from courses.schedule.models import Counts
 from courses.schedule.terms import Terms, days_late
 from grader.activities import ACTIVITIES
@@ -16,7 +17,8 @@ from grader.assignments.models import Assignment, Problem
 from grader.grades import states
 from grader.grades.marked import MarkGrade
 from grader.grades.standing import Standing
-from grader.submissions import display, submissions
+from grader.ledger import Submission
+from grader.submissions import display
 
 NOT_STARTED = ("quiet", "Not started")
 
@@ -88,12 +90,25 @@ def next_due(assignments: list[AssignmentRow], others: dict[str, list[ListedRow]
     )
 
 
+@prepared
+def _assignments(course: Course) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(course=course, retired=False)
+
+
+@prepared
+def _handed_in(member: Membership) -> QuerySet[Submission]:
+    own = Submission.objects.filter(member=member).select_related("result")
+    return own.only("problem", "result__verdict").order_by("created_at", "pk")
+
+
 def overview(member: Membership, grades: Standing) -> list[AssignmentRow]:
     now = timezone.now()
-    outcomes = _outcomes(member)
-    problems = Prefetch("problems", Problem.objects.filter(retired=False))
+    outcomes = _outcomes(member, grades)
+    # Whatever is set is in the scheme, so only an assignment's own row is still to be read.
+    problems = {each.pk: found for each, found in grades.scheme.assignments.items()}
     rows = []
-    for assignment in member.course.assignments.filter(retired=False).prefetch_related(problems):
+    for assignment in _assignments(member.course):
+        assignment.course = member.course
         own = (
             graded.terms
             if (graded := grades.assignments.get(assignment.pk))
@@ -106,18 +121,21 @@ def overview(member: Membership, grades: Standing) -> list[AssignmentRow]:
                 outcomes.get(problem.pk, NOT_STARTED),
                 grades.problems[problem.pk].points if problem.pk in outcomes else None,
             )
-            for problem in (assignment.problems.all() if is_open else ())
+            for problem in problems.get(assignment.pk, ())
+            if is_open and not problem.retired
         ]
         is_late = days_late(now, own.due_at, member.course.zone) > 0
         rows.append(AssignmentRow(assignment, own, is_open, is_late, own.has_closed(now), listed))
     return rows
 
 
-def _outcomes(member: Membership) -> dict[int, tuple[str, str]]:
+def _outcomes(member: Membership, grades: Standing) -> dict[int, tuple[str, str]]:
     """For each problem begun: how the attempt that matters ended, as far as the member may know."""
     outcomes: dict[int, tuple[str, str]] = {}
-    own = submissions.visible(member).filter(member=member).defer("result__report")
-    for submission in own.order_by("created_at", "pk"):
+    for submission in _handed_in(member):
+        if not (grade := grades.problems.get(submission.problem_id)):
+            continue  # set since the grades were read
+        submission.problem = grade.problem
         before = outcomes.get(submission.problem_id, NOT_STARTED)[0]
         outcome = display.outcome(member, submission)
         if before == "proved" and submission.problem.assignment.counts == Counts.BEST:

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from datetime import timedelta
+from typing import Any
 
-from django.db.models import Max, Q
+from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
 
+from courses.prepared import prepared
 from grader.ledger import Status
 from grader.queue.models import UNFINISHED, Job
 
@@ -15,15 +17,28 @@ SLOW_WINDOW = 4
 PRESUMED_LOST = timedelta(seconds=10)
 
 
+def _unfinished() -> QuerySet[Job, Any]:
+    rows = Job.objects.filter(status__in=UNFINISHED).annotate(unsent=Q(dispatched_at=None))
+    columns = ("pk", "unsent", "status", "slow", "submission__member", "submission__problem")
+    return rows.order_by("pk").values_list(*columns, named=True)
+
+
+_any_unfinished = prepared(lambda: Job.objects.filter(status__in=UNFINISHED).values("pk")[:1])
+_fresh = prepared(lambda: _unfinished().filter(regrade=None))
+
+
+@prepared
+def _regrades(*, slow: bool) -> QuerySet[Job, Any]:
+    waiting = _unfinished().filter(status=Status.QUEUED, slow=slow).exclude(regrade=None)
+    return waiting[: SLOW_WINDOW if slow else REGRADE_WINDOW]
+
+
 def dispatch(send: Callable[[int], object]) -> int:
     """Send what there is room for, and say how many jobs were in line."""
-    unfinished = Job.objects.filter(status__in=UNFINISHED)
-    if not unfinished.exists():
+    if not _any_unfinished():
         return 0
-    rows = unfinished.order_by("pk").annotate(unsent=Q(dispatched_at=None))
     # One plain query, since a planner that last saw an empty queue makes a subquery quadratic.
-    columns = ("pk", "unsent", "status", "slow", "submission__member", "submission__problem")
-    fresh = list(rows.filter(regrade=None).values_list(*columns, named=True))
+    fresh = _fresh()
     # A person's answers to one problem are checked in order. Of the rest, only their oldest quick
     # and oldest slow one are eligible, so that nobody can crowd out the class.
     firsts = {(job.submission__member, job.submission__problem): job for job in reversed(fresh)}
@@ -31,10 +46,8 @@ def dispatch(send: Callable[[int], object]) -> int:
     queued = sorted(job for job in oldest.values() if job.status == Status.QUEUED)
     window = [job for job in queued if not job.slow][:PROMPT_WINDOW]
     if not window:
-        regrades = rows.filter(status=Status.QUEUED).exclude(regrade=None)
-        listed = regrades.values_list(*columns, named=True)
-        slow = queued or listed.filter(slow=True)
-        window = [*slow[:SLOW_WINDOW], *listed.filter(slow=False)[:REGRADE_WINDOW]]
+        slow = queued or _regrades(slow=True)
+        window = [*slow[:SLOW_WINDOW], *_regrades(slow=False)]
     chosen = [job.pk for job in window if job.unsent]
     if chosen:
         # Marked first: a worker that gives a job back must not have that undone here.

@@ -17,6 +17,7 @@ from django.db.models import Count, F, Min, QuerySet
 from django.utils import timezone
 
 from courses.errors import Refused
+from courses.prepared import prepared
 from grader.assignments import variants
 from grader.assignments.models import ProblemVersion
 from grader.ledger import Result, Status, Submission
@@ -66,8 +67,7 @@ def run(job_id: int, worker: Worker | None = None) -> None:
 
     Without a worker it is checked in this process, with no limit on its time.
     """
-    jobs = _waiting().select_related("submission", "version")
-    job = jobs.defer("version__source", "version__files").filter(pk=job_id).first()
+    job = _to_check.first(job_id)
     if job is None:
         return
     if worker and job.slow and not worker.seats.take(even_the_last=True):
@@ -80,6 +80,12 @@ def run(job_id: int, worker: Worker | None = None) -> None:
             worker.seats.leave()
             if job.slow:
                 _waiting().filter(slow=True).exclude(dispatched_at=None).update(dispatched_at=None)
+
+
+@prepared
+def _to_check(job_id: int) -> QuerySet[Job]:
+    jobs = _waiting().select_related("submission", "version")
+    return jobs.defer("version__source", "version__files").filter(pk=job_id)
 
 
 def _check(job: Job, worker: Worker | None) -> None:
@@ -156,7 +162,13 @@ def reclaim() -> None:
 
 def place_in_queue(submission: Submission) -> int:
     """Of one that is queued."""
-    return _waiting().filter(regrade=None, submission_id__lte=submission.pk).count() or 1
+    return dict(_ahead(submission.pk)).get(Status.QUEUED, 1)
+
+
+@prepared
+def _ahead(submission: int) -> Iterable[tuple[str, int]]:
+    jobs = _waiting().filter(regrade=None, submission_id__lte=submission)
+    return jobs.values_list("status").annotate(Count("pk"))
 
 
 def _waiting() -> QuerySet[Job]:

@@ -1,7 +1,7 @@
 from typing import Any
 
+from django.db.models import QuerySet
 from django.http import Http404, HttpResponse
-from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from django.utils.http import content_disposition_header
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -14,6 +14,7 @@ from courses import access
 from courses.api import CourseView, validated
 from courses.enrolment import Membership
 from courses.errors import Refused
+from courses.prepared import prepared
 from grader.assignments import visibility
 from grader.ledger import Status, Submission
 from grader.queue import jobs
@@ -130,9 +131,14 @@ class ProblemUpload(CourseView):
         return Response({"stored": answer.digest})
 
 
-def _find(request: Request, pk: int) -> tuple[Membership, Submission]:
+@prepared
+def _submission(pk: int) -> QuerySet[Submission]:
     found = Submission.objects.select_related("problem__course", "problem__assignment", "result")
-    submission = get_object_or_404(found.defer("content", "samples"), pk=pk)
+    return found.defer("content", "samples").filter(pk=pk)
+
+
+def _find(request: Request, pk: int) -> tuple[Membership, Submission]:
+    submission = _submission.or_404(pk)
     viewer = access.admit(request._request, submission.problem.course.slug)
     if not viewer.is_staff and submission.member_id != viewer.pk:
         raise Http404

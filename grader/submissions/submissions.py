@@ -1,5 +1,6 @@
 """Handing work in. A submission and its job are stored together, and only then acknowledged."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -11,6 +12,7 @@ from django.shortcuts import get_object_or_404
 from courses import arrival, rates
 from courses.enrolment import Membership
 from courses.errors import Conflict, Refused, TooFast
+from courses.prepared import prepared
 from courses.schedule.terms import Terms
 from courses.wording import when
 from engine.language.text import counted
@@ -49,10 +51,7 @@ def _allowance(member: Membership, problem: Problem, own: Terms, at: datetime) -
         return Allowance(None)
     left = None
     if own.max_attempts is not None:
-        # One that is still waiting holds an attempt, and gives it back if it turns out free.
-        spent = attempts(member, problem).exclude(FAILED)
-        spent = spent.exclude(result__verdict__in=("rejected", "undecided"))
-        left = max(0, own.max_attempts - spent.count())
+        left = max(0, own.max_attempts - len(_spent(member, problem)))
     if problem.retired:
         return Allowance(left, "This problem is no longer set.")
     if not own.has_opened(at):
@@ -62,6 +61,13 @@ def _allowance(member: Membership, problem: Problem, own: Terms, at: datetime) -
     if left == 0:
         return Allowance(0, f"You have used your {counted(own.max_attempts or 0, 'attempt')}.")
     return Allowance(left)
+
+
+@prepared
+def _spent(member: Membership, problem: Problem) -> Iterable[int]:
+    """One that is still waiting holds an attempt, and gives it back if it turns out free."""
+    spent = attempts(member, problem).exclude(FAILED)
+    return spent.exclude(result__verdict__in=("rejected", "undecided")).values_list("pk", flat=True)
 
 
 def refuse_oversize(size: int) -> None:
@@ -96,17 +102,16 @@ def submit(
     seed = variants.seed(member, problem, variant)
     # Read before the transaction, for which on SQLite every other writer waits.
     version, own = problem.current_version(), problem.assignment.terms(member)
-    waiting = member.submissions.filter(result=None, jobs__status__in=UNFINISHED).count()
+    waiting = len(_waiting(member))
     with transaction.atomic():
         if connection.features.has_select_for_update:
             # The member's row is the lock that two requests racing for the last attempt queue on.
             Membership.objects.select_for_update(no_key=True).values("pk").get(pk=member.pk)
-        earlier = attempts(member, problem).defer("content")
-        if key and (same := earlier.filter(idempotency_key=key).first()):
+        if key and (same := _latest.first(member, problem, key)):
             if not _holds(same, answer):
                 raise Conflict("That Idempotency-Key was used for a different answer.")
             return same
-        latest = earlier.order_by("pk").last() if unless_repeated else None
+        latest = _latest.first(member, problem) if unless_repeated else None
         if latest and _holds(latest, answer) and _stands(latest, version, seed):
             return latest
         if obstacle := _allowance(member, problem, own, at).obstacle:
@@ -128,6 +133,18 @@ def submit(
         if filename:
             uploads.chosen(member, problem).filter(digest=answer.digest).delete()
     return submission
+
+
+@prepared
+def _waiting(member: Membership) -> Iterable[int]:
+    own = Submission.objects.filter(member=member, result=None, jobs__status__in=UNFINISHED)
+    return own.values_list("pk", flat=True)[:MOST_WAITING]
+
+
+@prepared
+def _latest(member: Membership, problem: Problem, key: str | None = None) -> QuerySet[Submission]:
+    own = attempts(member, problem).defer("content").order_by("-pk")
+    return (own.filter(idempotency_key=key) if key else own)[:1]
 
 
 def _holds(submission: Submission, answer: Answer) -> bool:

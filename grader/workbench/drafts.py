@@ -11,6 +11,7 @@ from django.utils import timezone
 from courses import rates
 from courses.enrolment import Membership
 from courses.errors import Conflict
+from courses.prepared import prepared
 from grader.assignments.models import Problem
 from grader.submissions import submissions
 from grader.workbench.models import Draft
@@ -21,7 +22,12 @@ MOST_EARLIER_LETTERS = 2_000_000  # in all, though the latest is kept whatever i
 
 def find(member: Membership, problem: Problem) -> Draft | None:
     """With `has_earlier` in place of the earlier texts."""
-    return _own(member, problem).defer("earlier").annotate(has_earlier=~Q(earlier=[])).first()
+    return _found.first(member, problem)
+
+
+@prepared
+def _found(member: Membership, problem: Problem) -> QuerySet[Draft]:
+    return _own(member, problem).defer("earlier").annotate(has_earlier=~Q(earlier=[]))
 
 
 def revision(draft: Draft | None) -> str | None:

@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 
 from courses.enrolment import Membership
+from courses.prepared import prepared
 from grader.assignments.models import Problem
 from grader.ledger import Answer, Submission
 from grader.submissions import display, uploads
 from grader.workbench.models import Draft
 
 MOST_LETTERS = 10_000  # of a text that comes with the page; its script fetches a longer one
+_chosen = prepared(lambda member, problem: uploads.chosen(member, problem).defer("content"))
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ def newest(
     latest: Submission | None,
     starter: str,
 ) -> Opening:
-    upload = uploads.chosen(member, problem).defer("content").first()
+    upload = _chosen.first(member, problem)
     is_file = latest and latest.filename and (not draft or draft.saved_at < latest.created_at)
     left_at = latest.created_at if latest and is_file else draft and draft.saved_at
     if upload and (not left_at or left_at < upload.saved_at):

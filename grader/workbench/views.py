@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Any, get_args
 
 from django.contrib import messages
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -16,6 +17,7 @@ from courses.accounts import links
 from courses.api import validated
 from courses.enrolment import Membership, Role
 from courses.errors import Refused
+from courses.prepared import prepared
 from courses.schedule.terms import days_late
 from engine import catalogue
 from engine.answers import describe_limits
@@ -24,6 +26,7 @@ from grader.assignments import points, variants, visibility
 from grader.assignments.models import Problem
 from grader.grades import notices
 from grader.grades.standing import standing
+from grader.ledger import Submission
 from grader.submissions import answers, display, submissions
 from grader.workbench import board, drafts, opening
 
@@ -85,7 +88,7 @@ def workbench(request: HttpRequest, member: Membership, problem: str) -> HttpRes
 def progress(request: HttpRequest, member: Membership, problem: str) -> HttpResponse:
     """The parts of the workbench that change when an answer is handed in."""
     context = _progress(member, visibility.problem(member, problem))
-    if context["grade"] and context["attempts"]:
+    if context["grade"]:
         notices.note_own_work(member, context["grade"])
     return render(request, "workbench/progress.html", context)
 
@@ -120,16 +123,31 @@ def _hand_in(
     return redirect("submission", member.course.slug, submission.pk)
 
 
+@prepared
+def _attempts(member: Membership, problem: Problem) -> QuerySet[Submission]:
+    own = submissions.attempts(member, problem).select_related("result")
+    own = own.defer("content", "samples", "result__report")
+    return own.order_by("-created_at", "-pk")[:MOST_LISTED]
+
+
+@prepared
+def _following(assignment: int, position: int) -> QuerySet[Problem]:
+    return Problem.objects.filter(assignment=assignment, retired=False, position__gt=position)[:1]
+
+
 def _progress(member: Membership, problem: Problem) -> dict[str, Any]:
-    own = submissions.visible(member).filter(member=member, problem=problem)
-    attempts = list(own.defer("result__report").order_by("-created_at", "-pk")[:MOST_LISTED])
-    is_graded = member.role == Role.STUDENT
-    numbers = range(own.count(), 0, -1)
+    attempts = _attempts(member, problem)
+    for each in attempts:
+        each.problem = problem
+    is_graded = bool(attempts) and member.role == Role.STUDENT
+    is_all = len(attempts) < MOST_LISTED
+    numbers = range(
+        len(attempts) if is_all else submissions.attempts(member, problem).count(), 0, -1
+    )
     dates, now = problem.assignment.terms(member), timezone.now()
-    later = problem.assignment.problems.filter(retired=False, position__gt=problem.position)
     return {
         "problem": problem,
-        "following": later.first(),
+        "following": _following.first(problem.assignment_id, problem.position),
         "terms": dates,
         "has_closed": dates.has_closed(now),
         "is_late": days_late(now, dates.due_at, member.course.zone) > 0,

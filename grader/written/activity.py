@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from decimal import Decimal
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
@@ -13,6 +13,7 @@ from courses.activity import Activity, Listed, Loaded
 from courses.enrolment import Course, Membership
 from courses.marks import Marks, Try
 from courses.personal import Kind
+from courses.prepared import prepared
 from courses.writing import scores
 from courses.writing.models import Scan, Writing
 from grader.assignments.models import Extension
@@ -24,14 +25,25 @@ def _url(course: Course, part: Part) -> str:
     return reverse("written", args=[course.slug, part.slug])
 
 
+@prepared
+def _current(course: Course) -> QuerySet[Part]:
+    return Part.objects.filter(course=course, retired=False).select_related("assignment__category")
+
+
+@prepared
+def _extensions(whose: Q) -> QuerySet[Extension]:
+    return Extension.objects.filter(whose).order_by("id")
+
+
 def _marks(course: Course, member: Membership | None) -> list[Marks]:
-    current = course.written_parts.filter(retired=False).select_related("assignment__category")
-    parts = [part for part in current if part.assignment.class_terms.has_opened(timezone.now())]
+    parts = [
+        part for part in _current(course) if part.assignment.class_terms.has_opened(timezone.now())
+    ]
     if not parts:
         return []
     whose = Q(member=member) if member else Q(member__course=course)
     granted: dict[int, dict[int, Extension]] = defaultdict(dict)
-    for each in Extension.objects.filter(whose).order_by("id"):
+    for each in _extensions(whose):
         granted[each.assignment_id][each.member_id] = each
     latest: dict[int, dict[int, tuple[datetime, Decimal | None]]] = defaultdict(dict)
     writings = Writing.objects.filter(whose, task__in=[part.task_id for part in parts])

@@ -17,7 +17,13 @@ from tests.benchmarks.browsers import Browser, Log, until
 
 PREVIEWS = 11  # and a draft after every second
 CPU_SECONDS, WITHIN_SECONDS = 0.15, 1
+TYPED_LETTERS = 500
 POLL = "hexagon-count"
+
+
+def typed_problems():
+    """Trained networks are longer, and come as files, which are previewed once."""
+    return [each for each in textbook.solutions().items() if len(each[1][1]) <= TYPED_LETTERS]
 
 
 class Student:
@@ -84,7 +90,7 @@ async def measure(service, minutes):
     poll = f"courses/{service.course}/polls/{POLL}/"
     choices = staff.get(poll).raise_for_status().json()["choices"]
     staff.post(f"{poll}open/").raise_for_status()
-    solutions = list(textbook.solutions().items())
+    solutions = typed_problems()
     students = [
         Student(Browser(phone, log), service.course, solutions, seed)
         for seed, phone in enumerate(browsers.phones(service))
