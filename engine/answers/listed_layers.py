@@ -27,6 +27,9 @@ _KEYS = {
     "activation": ("slopes",),
     "reshape": ("shape",),
     "flatten": (),
+    "pad": ("padding", "mode", "value"),
+    "earlier": ("after",),  # goes on from what the first so many layers made
+    "add": ("after",),  # adds that
     "both_classes": (),
     "transpose": ("order",),
 }
@@ -39,7 +42,9 @@ def read(listing: str, named: Mapping[str, Array], problem: Problem, budget: Bud
     arrays.check_count(len(layers))
     value: Tensor | Scores = Tensor.of_inputs(Graph(problem.inputs, budget))
     learning = False  # a scaling of the raw inputs is not counted among the parameters
+    made = []
     for number, layer in enumerate(layers, 1):
+        made.append(value)
         kind = layer["type"]
         if unknown := {*layer} - {"type", "activation", *_KEYS[kind]} if kind in _KEYS else {kind}:
             raise Rejected(f"Layer {number} has `{excerpt(str(min(unknown)))}`, which is not read.")
@@ -48,7 +53,11 @@ def read(listing: str, named: Mapping[str, Array], problem: Problem, budget: Bud
             for key, each in layer.items()
             if key in _ARRAYS
         }
-        if kind != "activation" and not (isinstance(value, Scores) and kind == "reshape"):
+        if kind == "earlier":
+            value = made[layer["after"]]
+        elif kind == "add":
+            value = endings.applied(value).plus(endings.applied(made[layer["after"]]))
+        elif kind != "activation" and not (isinstance(value, Scores) and kind == "reshape"):
             value = _apply(endings.applied(value), kind, layer | given, learning)
         learning |= "weights" in given
         if "slopes" in given:
@@ -84,6 +93,10 @@ def _apply(x: Tensor, kind: str, layer: Mapping[str, Any], learning: bool) -> Te
             scale, shift = layer.get("scale", fractions(1)), layer.get("shift", fractions(0))
             count = sum(each.size for each in (scale, shift) if each.ndim) * learning
             return x.times(scale).plus(shift, count)
+        case "pad" if layer["mode"] in ("constant", "edge", "reflect", "wrap"):
+            return windows.padded(x, layer["padding"], layer["mode"], layer.get("value", 0))
+        case "pad":
+            raise Rejected("This kind of padding is not read.")
         case "both_classes":
             return endings.both_chances(x)
         case "transpose":

@@ -411,13 +411,21 @@ def _from_pytorch(model: Any, rows: list[list[float]], shape: Sequence[int] | No
 
 
 class _Trace:
-    """The layers of a PyTorch model, as a chain in which each reads only the one before."""
+    """The layers of a PyTorch model. Each reads the one before, unless it names an earlier one."""
 
     def __init__(self, batch: Any) -> None:
-        self.latest, self._passed = batch, [batch]
         self.layers: list[dict[str, Any]] = []
         if batch.dim() != 2:
             self.layers.append({"type": "reshape", "shape": [*batch.shape[1:]]})
+        self._made: dict[int, tuple[Any, int]] = {}  # each tensor, and the layers up to it
+        self._note(batch)
+
+    def _note(self, tensor: Any) -> None:
+        self.latest = tensor
+        self._made[id(tensor)] = tensor, len(self.layers)
+
+    def _earlier(self, kind: str, tensor: Any) -> dict[str, Any]:
+        return {"type": kind, "after": self._made[id(tensor)][1]}
 
     def mode(self, torch: Any) -> Any:
         """A context in which PyTorch reports each of its operations to this."""
@@ -431,13 +439,20 @@ class _Trace:
         result = function(*args, **kwargs)
         given = [*args, *kwargs.values()]
         given += [part for each in given if isinstance(each, (list, tuple)) for part in each]
-        read = [each for each in given if any(each is passed for passed in self._passed)]
+        read = [each for each in given if id(each) in self._made]
         parts = result if isinstance(result, (list, tuple)) else [result]
         if not read or not any(hasattr(part, "shape") for part in parts):
             return result
         name = function.__name__.strip("_")
-        if len(read) > 1 or read[0] is not self.latest:
-            _not_a_layer(f"`{name}` reads more than the layer just before it")
+        if read[0] is not self.latest:
+            self.layers.append(self._earlier("earlier", read[0]))
+            self.latest = read[0]
+        if len(read) > 1:
+            if name not in ("add", "iadd") or kwargs or read[0].shape != read[1].shape:
+                _not_a_layer(f"`{name}` joins two signals, and only their plain sum is read")
+            self.layers.append(self._earlier("add", read[1]))
+            self._note(result)
+            return result
         if args and args[0] is not self.latest:  # as in torch.add(bias, x)
             name, args = f"r{name}", (args[1], args[0], *args[2:])
         if name in _RESHAPES and result.shape[:1] == self.latest.shape[:1]:
@@ -451,8 +466,7 @@ class _Trace:
                 _not_a_layer(f"`{name}` is given arguments that are not read here")
         else:
             _not_a_layer(f"`{name}` is not a layer that is read here")
-        self.latest = result
-        self._passed.append(result)
+        self._note(result)
         return result
 
 
@@ -609,6 +623,16 @@ def _exceeds(name: str) -> Callable[..., Layers]:
     return lambda x, other: [*(_scale(shift=-other, of=x) if other else []), _activation(name)]
 
 
+def _where(x: Any, yes: Any, no: Any) -> Layers:
+    return _scale(yes - no, no, of=x)
+
+
+def _pad(x: Any, pad: Sequence[int], mode: str = "constant", value: Any = None) -> Layers:
+    pairs = [[*pad[at : at + 2]] or [0, 0] for at in range(0, 2 * x.dim() - 2, 2)]
+    mode = {"replicate": "edge", "circular": "wrap"}.get(mode, mode)
+    return [{"type": "pad", "padding": pairs[::-1], "mode": mode, "value": value}]
+
+
 _RESHAPES = {
     *("view", "reshape", "flatten", "unflatten", "squeeze", "unsqueeze", "contiguous"),
     *("clone", "detach", "float", "double", "to", "type_as", "cpu"),
@@ -633,6 +657,10 @@ _OPERATIONS: dict[str, Callable[..., Layers]] = {
     "neg": lambda x: _scale(-1, of=x),
     "gt": _exceeds("strict_step"),
     "ge": _exceeds("step"),
+    "lt": lambda x, other: [*_scale(-1, other, of=x), _activation("strict_step")],
+    "le": lambda x, other: [*_scale(-1, other, of=x), _activation("step")],
+    "where": _where,
+    "pad": _pad,
     "linear": _dense,
     "mean": _mean,
     "batch_norm": _batch_norm,
