@@ -37,6 +37,15 @@ class Marks:
     within: int | None = None  # the id of the assignment that it is a part of
     shown_once_closed: bool = False  # though released, hidden while one's own time runs
 
+    @property
+    def piece(self) -> int | str:
+        """What it is dropped with, and shares grace days with."""
+        return self.within or self.key
+
+    @property
+    def can_be_late(self) -> bool:
+        return self.work is not None and bool(self.work.late_percent_per_day)
+
     def terms(self, member: Membership) -> Terms:
         if self.work is None:
             return extended(Terms(due_at=self.due_at), member, None)

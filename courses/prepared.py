@@ -38,7 +38,10 @@ class prepared(Generic[Arguments, Row]):
             shapes = tuple(_shape(each, values) for each in (*given, *named.values()))
         except _Irregular:
             return list(self._build(*given, **named))
-        connection, statements = connections[DEFAULT_DB_ALIAS], self._thread.__dict__
+        connection, statements = (
+            connections[DEFAULT_DB_ALIAS],
+            vars(self._thread).setdefault("all", {}),
+        )
         if (key := (connection, shapes, *named)) not in statements:
             places = count()
             slots = [_placeholder(each, places) for each in shapes]
@@ -76,7 +79,7 @@ def _shape(value: Any, values: list[Any]) -> Hashable:
     if value is None or isinstance(value, bool):
         return value
     for kind in _FIELDS:
-        if isinstance(value, kind) and not (kind is int and abs(value) >= 2**63):
+        if isinstance(value, kind) and not (isinstance(value, int) and abs(value) >= 2**63):
             values.append(value)
             return kind
     if isinstance(value, list) and 0 < len(value) <= MOST_LISTED:
@@ -111,7 +114,7 @@ class _Slot(models.Expression):
         super().__init__(output_field=_FIELDS[kind]())
         self.places = places
 
-    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
         marks = ", ".join(["%s"] * len(self.places))
         return f"({marks})", [_Parameter(self.output_field, place) for place in self.places]
 

@@ -34,7 +34,7 @@ def order(name: str) -> str:
     return re.sub(r"\d+", lambda number: number[0].zfill(12), _plain(name))
 
 
-def wanted(query: Mapping[str, Any]) -> dict[str, str]:
+def wanted(query: Mapping[str, Any]) -> dict[str, Any]:
     """The part of a page's address that chooses students."""
     return {name: query[name] for name in ("search", "section") if query.get(name)}
 

@@ -6,12 +6,12 @@ instructor typed, so it gathers entries and never opens the account that an entr
 
 from dataclasses import dataclass
 
-from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
 
 from courses import audit
 from courses.accounts import identity
+from courses.campus.provider import configured
 from courses.enrolment import Course, Membership
 from courses.errors import Refused
 from courses.federation import identities
@@ -36,7 +36,7 @@ class Visitor:
 
     @classmethod
     def of(cls, claims: Claims) -> "Visitor":
-        campus = settings.CAMPUS
+        campus = configured()
         claimed = text(claims, campus.claim, 254) if campus.claim else ""
         email, verified = text(claims, "email", 300), str(claims.get("email_verified")).lower()
         if campus.claim_is == "email" and claimed:
@@ -95,7 +95,7 @@ def _claimed(visitor: Visitor, user: User) -> QuerySet[Membership]:
     if not visitor.claimed:
         return Membership.objects.none()
     others = Membership.objects.exclude(course__members__user=user).select_related("user")
-    if settings.CAMPUS.claim_is == "student_id":
+    if configured().claim_is == "student_id":
         return others.filter(student_id=visitor.claimed).order_by("dropped", "id")
     return others.filter(login=identity.normal(visitor.claimed)).order_by("dropped", "id")
 
@@ -103,7 +103,7 @@ def _claimed(visitor: Visitor, user: User) -> QuerySet[Membership]:
 def _gather(entry: Membership, user: User) -> bool:
     """An entry that someone can already open stays with them, for as long as they can."""
     former = User.objects.select_for_update(no_key=True).get(pk=entry.user_id)
-    in_use = former.identities.exists() or (former.has_password and settings.CAMPUS.passwords)
+    in_use = former.identities.exists() or (former.has_password and configured().passwords)
     if in_use or former.is_operator or user.memberships.filter(course=entry.course_id).exists():
         return False
     identities.move(entry, user)

@@ -7,12 +7,20 @@ from authlib.common.errors import AuthlibBaseError
 from authlib.integrations.requests_client import OAuth2Session
 from django.conf import settings
 from django.core.cache import cache
+from django.http import Http404
 
 from courses.federation import calls, id_tokens
 from courses.federation.id_tokens import Claims
 
 Attempt = dict[str, str]  # what a browser's session remembers between leaving and returning
 _ENDPOINTS = ("authorization_endpoint", "token_endpoint", "jwks_uri")
+
+
+def configured() -> Any:
+    """The settings of campus sign-in. Without them, none of its pages is there."""
+    if settings.CAMPUS is None:
+        raise Http404
+    return settings.CAMPUS
 
 
 class _Client(calls.Session, OAuth2Session):
@@ -43,11 +51,11 @@ def finish(code: str, attempt: Attempt, return_url: str) -> Claims:
     claims = id_tokens.verified(
         token,
         issuer=described["issuer"],
-        client_id=settings.CAMPUS.client_id,
+        client_id=configured().client_id,
         keys_url=described["jwks_uri"],
         nonce=attempt["nonce"],
     )
-    wanted = {"email", "email_verified", settings.CAMPUS.claim or "email"}
+    wanted = {"email", "email_verified", configured().claim or "email"}
     if wanted <= claims.keys() or not calls.is_sound(described.get("userinfo_endpoint")):
         return claims
     # A provider may keep everything but the subject out of the token.
@@ -63,17 +71,17 @@ def _client(described: dict[str, Any], return_url: str) -> _Client:
     methods = described.get("token_endpoint_auth_methods_supported") or ["client_secret_basic"]
     basic = "client_secret_basic" in methods
     return _Client(
-        settings.CAMPUS.client_id,
-        settings.CAMPUS.secret,
+        configured().client_id,
+        configured().secret,
         token_endpoint_auth_method="client_secret_basic" if basic else "client_secret_post",
-        scope=settings.CAMPUS.scopes,
+        scope=configured().scopes,
         redirect_uri=return_url,
         code_challenge_method="S256",
     )
 
 
 def _description() -> dict[str, Any]:
-    issuer = settings.CAMPUS.issuer.rstrip("/")
+    issuer = configured().issuer.rstrip("/")
     if (described := cache.get("campus")) is None:
         described = calls.get(f"{issuer}/.well-known/openid-configuration")
         if str(described.get("issuer")).rstrip("/") != issuer:

@@ -7,7 +7,7 @@ from typing import Any
 from django.conf import settings
 from django.contrib import auth, messages
 from django.core import signing
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
@@ -42,13 +42,13 @@ def context(request: HttpRequest) -> dict[str, Any]:
 
 
 def _is_connected(user: User) -> bool:
-    issuer = settings.CAMPUS.issuer.rstrip("/")
+    issuer = provider.configured().issuer.rstrip("/")
     return user.identities.filter(issuer__in=[issuer, f"{issuer}/"]).exists()
 
 
 @require_GET
 def leave(request: HttpRequest) -> HttpResponse:
-    _require_campus()
+    provider.configured()
     try:
         url, attempt = provider.begin(_return_url(request))
     except Refused as refusal:
@@ -76,7 +76,7 @@ def leave(request: HttpRequest) -> HttpResponse:
 
 @require_GET
 def come_back(request: HttpRequest) -> HttpResponse:
-    _require_campus()
+    provider.configured()
     state = request.GET.get("state", "")
     try:
         carried = request.COOKIES.get(_cookie(state), "")
@@ -115,7 +115,7 @@ def _admit(request: HttpRequest, attempt: dict[str, Any]) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 def unlisted(request: HttpRequest) -> HttpResponse:
     """What someone who is on no roster can do."""
-    _require_campus()
+    provider.configured()
     stored, since = request.session.get(_VISITOR, (None, 0))
     if time.time() - since > SECONDS:
         return redirect("home")
@@ -127,13 +127,8 @@ def unlisted(request: HttpRequest) -> HttpResponse:
             auth.login(request, people.admit(visitor, joining=course))
             del request.session[_VISITOR]
             return redirect("course", course.slug)
-    kind = settings.CAMPUS.claim_is.replace("student_id", "student ID")
+    kind = provider.configured().claim_is.replace("student_id", "student ID")
     return show(request, "campus/unlisted.html", form, visitor=visitor, kind=kind)
-
-
-def _require_campus() -> None:
-    if settings.CAMPUS is None:
-        raise Http404
 
 
 def _cookie(state: str) -> str:

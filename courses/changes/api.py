@@ -62,7 +62,7 @@ def with_effect(reply: type[serializers.Serializer[Any]]) -> type[serializers.Se
         return {**fields, "effect": EffectSerializer()}
 
     name = reply.__name__.removesuffix("Serializer") + "WithEffectSerializer"
-    return type(name, (serializers.Serializer,), {"get_fields": get_fields})
+    return type(name, (reply,), {"get_fields": get_fields})
 
 
 def options(request: Request) -> tuple[bool, str | None]:

@@ -44,7 +44,9 @@ def students(request: HttpRequest, member: Membership, quiz: str) -> HttpRespons
     rows = []
     for student in page:
         totals = {each.id: each.total(items) for each in finished[student.pk]}
-        rows.append((student, totals, marks.counted(found, [*totals.values()]) if totals else None))
+        counted = marks.counted(found, [*totals.values()]) if totals else None
+        unmarked = {each.id: None for each in finished[student.pk] if each.is_unmarked(items)}
+        rows.append((student, totals | unmarked, counted))
     context = {"quiz": found, "rows": rows, "page": page, "search": search}
     return render(request, "quizzes/students.html", context)
 

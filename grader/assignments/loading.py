@@ -28,7 +28,7 @@ class AssignmentSpec(ScheduleSpec):
     description: str = ""
     category: Slug | None = None
     verdicts: Verdicts = Verdicts.AT_ONCE
-    compare_in_preview: bool = True
+    compare_in_preview: bool | None = None
     board: bool = False
     problems: dict[Slug, Points]
 

@@ -38,7 +38,7 @@ class Assignment(Scheduled):
 
     verdicts = models.CharField(max_length=16, choices=Verdicts, default=Verdicts.AT_ONCE)
     released = models.BooleanField(default=False)
-    compare_in_preview = models.BooleanField(default=True)
+    compare_in_preview = models.BooleanField(null=True, blank=True)  # None: see `compares`
     board = models.BooleanField(default=False)
 
     class Meta:

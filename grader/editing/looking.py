@@ -110,7 +110,7 @@ def _read(member: Membership, draft: Draft) -> Reading:
 
 
 def _spec(bundle: loading.Bundle, draft: Draft) -> Any:
-    parts = bundle.contents | {
+    parts: dict[str, Any] = bundle.contents | {
         files.COURSE: {"course": bundle.course},
         "lectures": bundle.lectures,
         "assignments": bundle.assignments.assignments,

@@ -74,7 +74,7 @@ def _publish(
 ) -> HttpResponse:
     """A refusal leaves in `context` what the page should show with it."""
     slug, removing = member.course.slug, "remove" in request.POST
-    given = form.cleaned_data | ({"text": None} if removing else {})
+    given: dict[str, Any] = form.cleaned_data | ({"text": None} if removing else {})
 
     def done(notes: list[str]) -> HttpResponse:
         messages.success(request, f"{name} is {'removed' if removing else 'published'}.")

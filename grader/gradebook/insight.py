@@ -11,9 +11,9 @@ from courses.enrolment import Course, Membership
 from engine.feedback import SLIP_TITLES
 from grader import students
 from grader.assignments.models import Problem
-from grader.grades import records, states
+from grader.grades import states
 from grader.grades.scoring import ProblemGrade, rounded
-from grader.grades.standing import standings
+from grader.grades.standing import on_homework
 from grader.ledger import Submission
 
 BANDS = ("0", "under 25%", "25 to 49%", "50 to 74%", "75 to 99%", "full points")
@@ -49,10 +49,8 @@ class Insight:
 
 def of(problem: Problem, section: str = "") -> Insight:
     members = students.find(problem.course, section=section)
-    scheme = records.scheme(problem.course, marks=False)
-    grades: dict[Membership, ProblemGrade] = {}
-    if problem in scheme.problems:
-        grades = {m: standing.problems[problem.pk] for m, standing in standings(scheme, members)}
+    found = dict(on_homework(problem.course, members, problem))
+    grades = {m: grade for m in members if (grade := found[m].problems.get(problem.pk))}
     scores = [g.points or Decimal(0) for g in grades.values() if g.state == states.GRADED]
     bands = Counter(_band(score, problem.points) for score in scores)
     tries = Counter(_tries(grade) for grade in grades.values() if grade.attempts)

@@ -15,11 +15,11 @@ from django.utils import timezone
 
 from courses.enrolment import Membership
 from courses.errors import Refused
-from grader.assignments.models import Extension
-from grader.gradebook.columns import columns, value
+from grader.assignments.models import Assignment, Extension, Problem
+from grader.gradebook.columns import Column, columns, value
 from grader.grades.models import MarkRuling, Ruling
 from grader.grades.records import Scheme
-from grader.grades.standing import Standing, standings
+from grader.grades.standing import Standing, on_homework, standings
 from grader.ledger import Submission
 from grader.queue.status import FAILED
 
@@ -39,17 +39,34 @@ def ordered(
     keys = ["total", *(column.key for column in columns(scheme))]
     if key not in keys:
         raise Refused("Sort by name, section, total or the key of a column.", field="sort")
-    known, index, sign = _numbers(scheme, members), keys.index(key), -1 if descending else 1
+    index, sign = keys.index(key), -1 if descending else 1
+    if index and (column := columns(scheme)[index - 1]).id and not cache.has_key(_name(scheme)):
+        numbers = _of_homework(scheme, members, column)
+    else:
+        numbers = {pk: each.values[index] for pk, each in _numbers(scheme, members).items()}
+    return sorted(members, key=lambda m: (numbers[m.pk] is None, sign * (numbers[m.pk] or 0)))
 
-    def place(member: Membership) -> tuple[bool, float]:
-        number = known[member.pk].values[index]
-        return number is None, sign * (number or 0)
 
-    return sorted(members, key=place)
+def _of_homework(
+    scheme: Scheme, members: list[Membership], column: Column
+) -> dict[int, float | None]:
+    """One problem or assignment is quicker to derive than all that could be remembered."""
+    rows: Iterable[Assignment | Problem]
+    rows = scheme.problems if column.kind == "problem" else scheme.assignments
+    found = on_homework(scheme.course, members, next(r for r in rows if r.pk == column.id))
+    return {member.pk: _number(value(column.of(own))) for member, own in found}
+
+
+def _number(cell: object) -> float | None:
+    return float(cell) if isinstance(cell, Decimal) else None
+
+
+def _name(scheme: Scheme) -> str:
+    return f"ranking:{scheme.course.pk}"
 
 
 def _numbers(scheme: Scheme, members: list[Membership]) -> dict[int, Numbers]:
-    name, policy, now = f"ranking:{scheme.course.pk}", _policy(scheme), timezone.now()
+    name, policy, now = _name(scheme), _policy(scheme), timezone.now()
     remembered_policy, known = cache.get(name, ("", {}))
     if remembered_policy != policy:
         known = {}
@@ -64,7 +81,7 @@ def _numbers(scheme: Scheme, members: list[Membership]) -> dict[int, Numbers]:
         shown = columns(scheme)
         for member, own in standings(scheme, changed):
             cells = [own.total, *(value(column.of(own)) for column in shown)]
-            values = [float(cell) if isinstance(cell, Decimal) else None for cell in cells]
+            values = list(map(_number, cells))
             known[member.pk] = Numbers(bases[member.pk], _next_deadline(own), values)
         cache.set(name, (policy, known), KEPT.total_seconds())
     return known

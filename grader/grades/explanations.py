@@ -33,6 +33,9 @@ def of_problem(grade: "ProblemGrade") -> list[str]:
     lines = []
     if grade.counted or grade.overridden:
         lines = [_earned(grade), *_lateness(grade, grade.problem.assignment)]
+    if grade.ruling and grade.ruling.points is not None and not grade.overridden:
+        award = points(grade.ruling.points)
+        lines.append(f"That is more than the {award} that staff awarded for earlier work.")
     if grade.unsettled:
         news = UNSETTLED.get(grade.unsettled.outcome, "is being checked")
         number = _number(grade, grade.unsettled)

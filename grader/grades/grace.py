@@ -5,7 +5,7 @@ takes its maximum away. Dinkelbach's method reduces it to a few plain knapsacks.
 then shares the days between the categories. All arithmetic is exact.
 """
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache
@@ -24,7 +24,7 @@ class Offer(NamedTuple):
 
 
 class Piece(NamedTuple):
-    key: Hashable
+    key: int | str
     category: Category | None
     possible: Decimal  # in the total so far
     offers: Sequence[Offer]  # the first costs no day, and each other earns more than the last
@@ -47,7 +47,7 @@ Placed = Sequence[tuple[int, Piece]]
 Key = TypeVar("Key")
 
 
-def spend(pieces: Sequence[Piece], budget: int, *, weighted: bool) -> dict[Hashable, int]:
+def spend(pieces: Sequence[Piece], budget: int, *, weighted: bool) -> dict[int | str, int]:
     """The days for each piece, which are given in order of deadline.
 
     Where the total is the same, more points win, then fewer days, then earlier deadlines.

@@ -52,13 +52,13 @@ class MarkGrade:
         return explanations.of_mark(self)
 
 
-def grade(
-    marks: Marks, record: Record, zone: ZoneInfo, now: datetime, unreleased: bool, grace: int = 0
-) -> MarkGrade:
+def is_shown(grade: MarkGrade, now: datetime) -> bool:
+    marks = grade.marks
+    return marks.released and (not marks.shown_once_closed or grade.terms.has_closed(now))
+
+
+def grade(marks: Marks, record: Record, zone: ZoneInfo, now: datetime, grace: int = 0) -> MarkGrade:
     member, terms = record.member_id, marks.terms(record.member)
-    shown = marks.released and (terms.has_closed(now) or not marks.shown_once_closed)
-    if not (unreleased or shown):
-        return MarkGrade(marks, terms, states.HIDDEN)
     ruling = record.mark_rulings.get(marks.key)
     found = MarkGrade(marks, terms, states.GRADED, ruling=ruling)
     if ruling and ruling.excused:

@@ -82,21 +82,23 @@ def _remembering(member: Membership) -> Iterator[dict[str, list[str]]]:
 def _entries(member: Membership, current: Standing) -> Iterator[Entry]:
     page = reverse("grades", args=[member.course.slug])
     answered = member.regrade_requests.exclude(answered_at=None)
-    replies = dict(answered.values_list("problem", "answered_at"))
+    replies = {p or key: at for p, key, at in answered.values_list("problem", "key", "answered_at")}
     for grade in (grade for each in current.opened for grade in each.problems):
         if grade.state not in (states.HIDDEN, states.PENDING):
             problem = grade.problem
-            remarks = (grade.ruling and grade.ruling.comment, replies.get(problem.pk))
+            said = (grade.ruling and grade.ruling.comment, replies.get(problem.pk))
             yield Entry(
                 f"problem:{problem.slug}",
                 problem.title,
                 f"{page}#problem-{problem.slug}",
                 _in_words(grade),
-                _digest([str(each) for each in remarks if each]) if any(remarks) else "",
+                _digest([str(each) for each in said if each]) if any(said) else "",
             )
     for key, mark in current.marks.items():
-        if mark.state != states.HIDDEN and (mark.ruling or not key.startswith(SELF_PACED)):
-            yield Entry(key, mark.title, page, _in_words(mark))
+        remarks = _digest(str(replies[key])) if key in replies else ""
+        quiet = key.startswith(SELF_PACED) and not (mark.ruling or remarks)
+        if mark.state != states.HIDDEN and not quiet:
+            yield Entry(key, mark.title, f"{page}#{key}", _in_words(mark), remarks)
     if current.letter:
         yield Entry(LETTER, "Your letter grade", page, current.letter)
     yield Entry(WEIGHTS, "Your total", page, _weights(current.scheme.categories))

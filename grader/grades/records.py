@@ -57,10 +57,8 @@ class Scheme:
     marks: list[Marks]
 
     @cached_property
-    def by_deadline(self) -> list[tuple[Assignment, list[Problem], Terms]]:
-        """The order in which grace days are spent, with the class's terms."""
-        found = [(a, ps, a.class_terms) for a, ps in self.assignments.items()]
-        return sorted(found, key=lambda each: (each[0].due_at is None, each[0].due_at or 0))
+    def class_terms(self) -> list[tuple[Assignment, list[Problem], Terms]]:
+        return [(a, problems, a.class_terms) for a, problems in self.assignments.items()]
 
     @cached_property
     def problems(self) -> list[Problem]:
@@ -85,11 +83,16 @@ def scheme(course: Course, member: Membership | None = None, *, marks: bool = Tr
     return Scheme(course, list(course.categories.all()), assignments, columns)
 
 
-def records(course: Course, members: Iterable[Membership]) -> dict[int, Record]:
+def records(
+    course: Course, members: Iterable[Membership], only: Assignment | Problem | None = None
+) -> dict[int, Record]:
+    """With `only`, no other homework is read."""
     found = {member.pk: Record(member) for member in members}
     theirs = Q(member__in=list(found)) if len(found) <= FEW else Q(member__course=course)
     # A class's work is quicker to read by problem, since it lies on disk in order of arrival.
     work = theirs if len(found) <= FEW else Q(problem__course=course)
+    if only:
+        work &= Q(problem=only) if isinstance(only, Problem) else Q(problem__assignment=only)
     for member, problem, pk, outcome, score, late_at in _attempts(Submission.objects.filter(work)):
         if record := found.get(member):
             record.attempts[problem].append(Attempt(pk, outcome, _score(score), late_at))

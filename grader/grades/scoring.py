@@ -1,7 +1,7 @@
 """The grade of one problem, and of one assignment. Nothing here reads the database."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import ROUND_HALF_UP, Decimal
 from zoneinfo import ZoneInfo
@@ -36,14 +36,11 @@ class ProblemGrade:
     percent: Decimal = ZERO  # of the penalty
     penalty: Decimal = ZERO
     unsettled: Attempt | None = None  # has no score yet, and could change the grade
+    overridden: bool = False
 
     @property
     def possible(self) -> Decimal:
         return self.problem.points
-
-    @property
-    def overridden(self) -> bool:
-        return self.ruling is not None and self.ruling.points is not None
 
     @property
     def explanation(self) -> list[str]:
@@ -79,52 +76,50 @@ class Work:
     problems: list[Problem]
     terms: Terms
     record: Record
+    zone: ZoneInfo
+    now: datetime
+    budget: int  # of grace days, in the whole term
+    late: dict[int, int] = field(init=False)  # days, by attempt
 
-    def grade(self, zone: ZoneInfo, grace_left: int, now: datetime) -> AssignmentGrade:
-        """Spend the fewest grace days that give the most points."""
+    def __post_init__(self) -> None:
         # A rejected answer is late too, since staff may award points for it.
-        overdue = [
-            (place, attempt, days_late(attempt.late_at, self.terms.due_at, zone))
-            for place, problem in enumerate(self.problems)
+        self.late = {
+            attempt.id: days_late(attempt.late_at, self.terms.due_at, self.zone)
+            for problem in self.problems
             for attempt in self.record.attempts.get(problem.id, ())
             if attempt.late_at
-        ]
-        late = {attempt.id: days for _, attempt, days in overdue}
-        deadline = self.terms.deadline
-        blank = states.MISSING if deadline and deadline < now else states.OPEN
-        options = [0]
-        if late and self.assignment.late_percent_per_day and self.assignment.late_percent_cap:
-            options = sorted({0, *(min(days, grace_left) for days in late.values())})
-            if not self.assignment.shows_verdicts:
-                # Days spent according to the scores would give the scores away.
-                read = [days for _, attempt, days in overdue if attempt.outcome != "rejected"]
-                options = [min(max(read, default=0), grace_left)]
-        spent, most = options[0], options[-1]
-        best = [self._grade(problem, late, spent, most, blank) for problem in self.problems]
-        for grace in options[1:]:
-            grades = best.copy()
-            for place in {place for place, _, _ in overdue}:  # grace days change no other
-                grades[place] = self._grade(self.problems[place], late, grace, most, blank)
-            if _so_far(grades) > _so_far(best):
-                best, spent = grades, grace
-        return AssignmentGrade(self.assignment, self.terms, best, spent)
+        }
 
-    def _grade(
-        self, problem: Problem, late: Mapping[int, int], grace: int, most_grace: int, blank: str
-    ) -> ProblemGrade:
+    @property
+    def days_late(self) -> set[int]:
+        """Of each attempt that may earn points."""
+        return {
+            self.late[attempt.id]
+            for problem in (self.problems if self.late else ())
+            for attempt in self.record.attempts.get(problem.id, ())
+            if attempt.late_at
+            and (attempt.outcome != "rejected" or problem.id in self.record.rulings)
+        }
+
+    def grade(self, grace: int = 0) -> AssignmentGrade:
+        deadline = self.terms.deadline
+        blank = states.MISSING if deadline and deadline < self.now else states.OPEN
+        grades = [self._grade(problem, grace, blank) for problem in self.problems]
+        return AssignmentGrade(self.assignment, self.terms, grades, grace)
+
+    def _grade(self, problem: Problem, grace: int, blank: str) -> ProblemGrade:
         attempts = self.record.attempts.get(problem.id, ())
         ruling = self.record.rulings.get(problem.id)
         grade = ProblemGrade(self.record.member_id, problem, states.GRADED, None, attempts, ruling)
         if ruling and ruling.excused:
             grade.state = states.EXCUSED
             return grade
+        if attempts:
+            self._choose(grade, grace)
         if ruling and ruling.points is not None:
-            grade.counted = next((a for a in attempts if a.id == ruling.attempt_id), None)
-            grade.earned = min(ruling.points, problem.points)
-        elif attempts:
-            self._choose(grade, late, grace, most_grace)
-        if grade.counted and grade.counted.id in late:
-            grade.days_late = late[grade.counted.id]
+            self._override(grade, ruling.attempt_id, min(ruling.points, problem.points), grace)
+        if grade.counted and grade.counted.id in self.late:
+            grade.days_late = self.late[grade.counted.id]
             grade.grace_days = min(grace, grade.days_late)
             grade.percent = self._percent(grade.days_late - grace, ruling)
             grade.penalty = rounded(grade.earned * grade.percent / 100)
@@ -139,9 +134,28 @@ class Work:
             grade.state, grade.points = blank, ZERO
         return grade
 
-    def _choose(
-        self, grade: ProblemGrade, late: Mapping[int, int], grace: int, most_grace: int
+    def _override(
+        self, grade: ProblemGrade, given: int | None, points: Decimal, grace: int
     ) -> None:
+        """Points for work with no verdict stand in for its score, so later work can beat them."""
+        awarded = next((each for each in grade.attempts if each.id == given), None)
+        chosen, grade.unsettled = grade.counted, None
+        if (
+            awarded
+            and chosen
+            and awarded.outcome in states.NO_VERDICT
+            and grade.attempts.index(chosen) > grade.attempts.index(awarded)
+            and self._worth(grade, chosen, grade.earned, grace)
+            > self._worth(grade, awarded, points, grace)
+        ):
+            return
+        grade.counted, grade.earned, grade.overridden = awarded, points, True
+
+    def _worth(self, grade: ProblemGrade, attempt: Attempt, earned: Decimal, grace: int) -> Decimal:
+        percent = self._percent(self.late.get(attempt.id, 0) - grace, grade.ruling)
+        return earned - rounded(earned * percent / 100)
+
+    def _choose(self, grade: ProblemGrade, grace: int) -> None:
         """Find the attempt that counts, and any without a score that could take its place."""
         latest = self.assignment.counts == LATEST
         reviewed = (grade.ruling and grade.ruling.reviewed_id) or 0
@@ -156,11 +170,9 @@ class Work:
             else:
                 score, settled = Decimal(1), False
             worth = earned = rounded(score * grade.problem.points)
-            if attempt.id in late:
+            if attempt.id in self.late:
                 # Should it turn out right, it may be worth spending more grace days on.
-                days = late[attempt.id] - (grace if settled else most_grace)
-                percent = self._percent(days, grade.ruling)
-                worth -= rounded(earned * percent / 100)
+                worth = self._worth(grade, attempt, earned, grace if settled else self.budget)
             if not settled:
                 if latest or worth > hoped:
                     grade.unsettled, hoped = attempt, worth
@@ -173,7 +185,3 @@ class Work:
 
     def _percent(self, days: int, ruling: Ruling | None) -> Decimal:
         return ZERO if ruling and ruling.waived else self.assignment.late_percent(days)
-
-
-def _so_far(grades: list[ProblemGrade]) -> Decimal:
-    return sum([grade.earned - grade.penalty for grade in grades], ZERO)

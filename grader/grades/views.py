@@ -30,9 +30,9 @@ def context(student: Membership, shown: Standing) -> dict[str, Any]:
     """What grades/_standing.html needs."""
     asked = defaultdict(list)
     for each in student.regrade_requests.all():
-        asked[each.problem_id].append(each)
+        asked[each.problem_id or each.key].append(each)
     assignments = [
         (graded, [(grade, asked[grade.problem.pk]) for grade in graded.problems])
         for graded in shown.opened
     ]
-    return {"student": student, "standing": shown, "assignments": assignments}
+    return {"student": student, "standing": shown, "assignments": assignments, "asked_about": asked}

@@ -6,7 +6,7 @@ from functools import wraps
 from typing import Any
 
 from csp.decorators import csp_replace
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.csrf import csrf_exempt
@@ -16,7 +16,7 @@ from courses.errors import Refused
 from courses.federation import calls
 from courses.federation.id_tokens import Invalid
 
-View = Callable[..., HttpResponse]
+View = Callable[..., HttpResponseBase]
 
 
 def for_platforms(*methods: str) -> Callable[[View], View]:
@@ -28,7 +28,7 @@ def for_platforms(*methods: str) -> Callable[[View], View]:
         @csp_replace({"frame-ancestors": ["*"]})
         @require_http_methods(list(methods))
         @wraps(view)
-        def framed(request: HttpRequest, **kwargs: Any) -> HttpResponse:
+        def framed(request: HttpRequest, **kwargs: Any) -> HttpResponseBase:
             try:
                 return view(request, **kwargs)
             except Refused as refusal:

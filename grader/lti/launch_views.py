@@ -95,7 +95,10 @@ def choose(request: HttpRequest) -> HttpResponse:
 
 def _settle(request: HttpRequest, launch: Launch, signed_in: User | None) -> HttpResponse:
     """Ask what is still open: which course this is, and then who this is."""
-    page = {"launch": launch, "base": "lti/frame.html" if launch.choice else "base.html"}
+    page: dict[str, object] = {
+        "launch": launch,
+        "base": "lti/frame.html" if launch.choice else "base.html",
+    }
     if launch.choice:
         page["ticket"] = launches.ticket(launch.nonce)
     action = request.POST.get("action", "") if request.path != reverse("lti-launch") else ""

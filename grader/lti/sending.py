@@ -113,8 +113,8 @@ def _begin(context: Context) -> delivery.Batch | None:
     rows = list(
         scores.values_list("line_item", "id", "seat__subject", "points", "possible")[:BATCH]
     )
-    for item, *cell in rows:
-        columns[item].cells.append(delivery.Cell(*cell))
+    for row in rows:
+        columns[row[0]].cells.append(delivery.Cell(*row[1:]))
     busy = [c for c in columns.values() if c.cells or c.maximum not in (None, c.possible)]
     if not busy:
         due_at = now + timedelta(seconds=rest)

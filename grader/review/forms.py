@@ -50,19 +50,21 @@ class RulingForm(Form):
     request = forms.IntegerField(widget=forms.HiddenInput, required=False)  # the one replied to
     reply = _text(2, help_text="Saving sends it, and closes the request.", required=False)
 
-    def __init__(self, grade: ProblemGrade, asked: int | None, data: Any = None) -> None:
-        """`asked` is the student's open request about this grade, if there is one."""
+    def __init__(
+        self, grade: ProblemGrade, asked: int | None, viewed: int | None, data: Any = None
+    ) -> None:
+        """`asked` is the student's open request about this grade; `viewed` the attempt on show."""
         ruling = grade.ruling
         initial: dict[str, Any] = {
             "revision": decisions.revision_of(ruling),
             "request": asked,
             "last": rulings.last_attempt(grade),
-            "attempt": rulings.likely_attempt(grade),
+            "attempt": viewed,
         }
         if ruling:
             initial |= {name: getattr(ruling, name) for name in ("waived", "excused", "comment")}
             initial["points"] = points(ruling.points)
-            if grade.overridden:
+            if ruling.points is not None:
                 initial["attempt"] = ruling.attempt_id
         super().__init__(data, initial=initial)
         if not (asked or self.data.get("reply")):
@@ -89,7 +91,7 @@ class RulingForm(Form):
         )
         since = (ruling and ruling.reviewed_id) or 0
         unseen = {attempt.outcome for attempt in grade.attempts if attempt.id > since}
-        if grade.overridden and unseen:
+        if ruling and ruling.points is not None and unseen:
             self.fields["reviewed"].label = "Keep the override despite the newer work"
         elif unseen & states.NO_VERDICT:
             self.fields["reviewed"].label = "Give nothing for the work that has no verdict"

@@ -1,3 +1,4 @@
+from decimal import Decimal
 from typing import Any
 
 from rest_framework import serializers
@@ -91,7 +92,7 @@ class TimeFactorSerializer(serializers.Serializer[Any]):
     was = serializers.DecimalField(
         4,
         2,
-        default=1,
+        default=Decimal(1),
         write_only=True,
         help_text="As you last read it. Another value answers 409.",
     )

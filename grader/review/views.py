@@ -65,7 +65,9 @@ def review(request: HttpRequest, member: Membership, student: int, problem: str)
     context = _neighbours(request, found, posed)
     asked = list(found.regrade_requests.filter(problem=posed))
     unanswered = next((each.pk for each in asked if not each.answered_at), None)
-    ruling, status = RulingForm(grade, unanswered), 200
+    context |= _attempts(request, member, found, grade)
+    viewed = context["submission"].pk if grade.attempts else None
+    ruling, status = RulingForm(grade, unanswered, viewed), 200
     extension = ExtensionForm(posed.assignment, granted)
     if request.method == "POST":
         form: Form
@@ -73,7 +75,7 @@ def review(request: HttpRequest, member: Membership, student: int, problem: str)
             _only_instructors(member)
             form = extension = ExtensionForm(posed.assignment, granted, request.POST)
         else:
-            form = ruling = RulingForm(grade, unanswered, request.POST)
+            form = ruling = RulingForm(grade, unanswered, viewed, request.POST)
         try:
             if form.is_valid():
                 _report(request, found, saved=_save(form, member, found, grade))
@@ -86,7 +88,7 @@ def review(request: HttpRequest, member: Membership, student: int, problem: str)
             status = _refuse(
                 form, error, decisions.revision_of(granted if form is extension else grade.ruling)
             )
-    context |= _attempts(request, member, found, grade) | {
+    context |= {
         "student": found,
         "problem": posed,
         "grade": grade,

@@ -105,6 +105,11 @@ class AssignmentSettings(Settings):
     def adapt(self, row: Assignment) -> None:
         for name in policy.DATES:
             self.fields[name] = LocalTime(row.course.zone, getattr(row, name))
+        self.fields["compare_in_preview"].widget.choices = [
+            ("unknown", "While students see verdicts"),
+            ("true", "Always"),
+            ("false", "Never"),
+        ]
         categories = {category.slug: category for category in row.course.categories.all()}
         self.fields["category"] = forms.TypedChoiceField(
             choices=[("", "None"), *((slug, each.title) for slug, each in categories.items())],

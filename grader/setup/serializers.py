@@ -23,6 +23,15 @@ class Points(serializers.DictField):
         return policy.points(instance)
 
 
+class Compares(serializers.BooleanField):
+    def __init__(self) -> None:
+        unset = "Send null to compare only while verdicts are shown."
+        super().__init__(required=False, allow_null=True, help_text=unset)
+
+    def get_attribute(self, instance: Any) -> bool:
+        return instance.compares
+
+
 class CategorySettingsSerializer(serializers.ModelSerializer[Category]):
     version = Version()
 
@@ -37,6 +46,7 @@ class AssignmentSettingsSerializer(serializers.ModelSerializer[Assignment]):
     opens_at = LocalTime(allow_null=True, required=False)
     due_at = LocalTime(allow_null=True, required=False)
     closes_at = LocalTime(allow_null=True, required=False)
+    compare_in_preview = Compares()
     points = Points(required=False, help_text="By problem.")
     version = Version()
 

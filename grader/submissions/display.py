@@ -46,7 +46,7 @@ def is_shown(viewer: Membership, submission: Submission) -> bool:
 
 def compares(viewer: Membership, problem: Problem) -> bool:
     """Whether they may see where a network is wrong without spending an attempt."""
-    return viewer.is_staff or problem.assignment.compare_in_preview
+    return viewer.is_staff or problem.assignment.compares
 
 
 def report(

@@ -19,7 +19,9 @@ def second_look(context: Any, grade: MarkGrade | None) -> dict[str, Any]:
     student: Membership = context.get("student") or viewer
     if grade is None or grade.state in ("hidden", "open"):
         return {}
-    asked = list(student.regrade_requests.filter(key=grade.marks.key))
+    asked = context["asked_about"][grade.marks.key] if "asked_about" in context else None
+    if asked is None:
+        asked = list(student.regrade_requests.filter(key=grade.marks.key))
     may_ask = student.pk == viewer.pk and all(each.answered_at for each in asked)
     shared = {name: context.get(name) for name in ("course", "csrf_token")}
     return shared | {"grade": grade, "asked": asked, "may_ask": may_ask and not viewer.is_staff}

@@ -29,6 +29,7 @@ from grader.grades.standing import standing
 from grader.ledger import Submission
 from grader.submissions import answers, display, submissions
 from grader.workbench import board, drafts, opening
+from grader.written.models import Part
 
 MOST_LISTED = 50
 MOST_FORM_INPUTS = 24
@@ -67,6 +68,7 @@ def workbench(request: HttpRequest, member: Membership, problem: str) -> HttpRes
         "problem": found,
         "posed": posed,
         "variant": variant,
+        "explanations": _explanations(found),
         "limits": describe_limits(posed),
         "target": catalogue.target(posed),
         "text": opened.text or "",
@@ -82,6 +84,11 @@ def workbench(request: HttpRequest, member: Membership, problem: str) -> HttpRes
         "setup": setup,
     }
     return render(request, "workbench/problem.html", context | state, status=status)
+
+
+@prepared
+def _explanations(problem: Problem) -> QuerySet[Part]:
+    return Part.objects.filter(beside=problem, retired=False)
 
 
 @access.page()

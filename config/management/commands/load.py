@@ -47,7 +47,7 @@ class Command(BaseCommand):
             existing = Course.objects.filter(slug=slug).first()
             if existing and "time_zone" in existing.edited:
                 bundle = loading.read(folder, zone=existing.zone)
-            change = existing and reloading.change(existing, bundle, None)
+            change = reloading.change(existing, bundle, None) if existing else None
             if options["preview"]:
                 self.preview(change, slug)
                 return
