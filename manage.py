@@ -28,7 +28,7 @@ def main() -> None:
     parser.add_argument("--data")
     options, rest = parser.parse_known_args(arguments)
     folder = data_folder.choose(options.data, demo=arguments[0] == "demo")
-    if NEEDS_NO_DATA.isdisjoint(arguments):
+    if NEEDS_NO_DATA.isdisjoint(arguments) and arguments[0] != "import":
         data_folder.prepare(folder)
     os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings"
     management = importlib.import_module("django.core.management")

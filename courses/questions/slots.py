@@ -94,7 +94,7 @@ def _words(answers: Sequence[str]) -> ShortText:
 class Matching(Slots):
     type: Literal["matching"]
     pairs: Annotated[tuple[tuple[Option, Option], ...], Field(min_length=2, max_length=MOST_SLOTS)]
-    extra: Annotated[tuple[Option, ...], Field(max_length=6)] = ()  # options that match nothing
+    extra: Annotated[tuple[Option, ...], Field(max_length=MOST_SLOTS)] = ()  # these match nothing
 
     template = "questions/_matching.html"
     key_fields = ("matches",)

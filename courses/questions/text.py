@@ -30,13 +30,13 @@ class ShortText(Question):
         return {"text": typed_text(sent, longest=LONGEST).strip()}
 
     def judge(self, answer: Answer) -> Judgement:
-        said = _gist(answer["text"])
+        said = gist(answer["text"])
         if not self.answers:
             return Judgement(None, group=said)
-        return Judgement(float(said in map(_gist, self.answers)), group=said)
+        return Judgement(float(said in map(gist, self.answers)), group=said)
 
 
-def _gist(text: str) -> str:
+def gist(text: str) -> str:
     """Without case, accents, hyphens between words, spacing, or what phones add at the ends."""
     letters = unicodedata.normalize("NFD", plain(text).casefold())
     bare = re.sub("[\u0300-\u036f]", "", letters)

@@ -22,6 +22,8 @@ from courses.writing import tasks
 from courses.writing.models import Task
 from engine.language.text import counted
 
+MOST_QUESTIONS = 200
+
 
 class ItemSpec(Holder):
     id: Slug
@@ -48,7 +50,7 @@ class QuizSpec(ScheduleSpec):
     access_code: Annotated[str, Field(max_length=40, coerce_numbers_to_str=True)] = ""
     pools: dict[Slug, Annotated[int, Field(ge=1)]] = {}
     sections: Annotated[dict[Title, DatesSpec], Field(max_length=200)] = {}
-    questions: Annotated[list[ItemSpec], Field(min_length=1, max_length=200)]
+    questions: Annotated[list[ItemSpec], Field(min_length=1, max_length=MOST_QUESTIONS)]
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

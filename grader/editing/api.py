@@ -104,6 +104,14 @@ class Restore(EditingView):
         return self.published(publishing.restore(self.member, edition))
 
 
+class ImportBank(EditingView):
+    @extend_schema(request=serializers.BankSerializer, responses=serializers.ImportedSerializer)
+    def post(self, request: Request, course: str) -> Response:
+        """Add quizzes from GIFT, Aiken, Moodle XML or Canvas's QTI. They open when you say."""
+        file = validated(serializers.BankSerializer, request.data)["file"]
+        return Response(publishing.import_bank(self.member, file.name, file.read()).report())
+
+
 class Look(EditingView):
     @extend_schema(request=serializers.LookSerializer, responses=serializers.LookedSerializer)
     def post(self, request: Request, course: str) -> Response:

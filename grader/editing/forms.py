@@ -33,3 +33,9 @@ class FileForm(forms.Form):
 
 class DeletionForm(forms.Form):
     confirm = forms.CharField(label="To confirm, type the course's short name")
+
+
+class BankForm(forms.Form):
+    file = forms.FileField(
+        label="The bank", help_text="GIFT, Aiken, Moodle XML, or the zip of a Canvas quiz export."
+    )

@@ -1,8 +1,8 @@
 """Changing the course's folder in the browser. Each change is a load of the whole folder."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import replace
+from datetime import date
 from decimal import Decimal
 from itertools import count
 from pathlib import PurePosixPath
@@ -15,6 +15,8 @@ from django.utils.text import slugify
 from courses import archives, audit, rates
 from courses.authoring import attachments, spelling
 from courses.authoring.folder import MAX_FILE_BYTES, SLUG
+from courses.banks import importing
+from courses.changes import previews
 from courses.changes.previews import Change
 from courses.enrolment import Course, Membership
 from courses.errors import Conflict, Refused
@@ -27,6 +29,7 @@ from grader.editions.models import Edition
 from grader.setup import reloading
 
 LONGEST_TEXT = 500_000
+NOT_YET = date(2099, 1, 1)
 _LINKED = (*attachments.IMAGE_TYPES, *attachments.HANDOUT_TYPES)
 _DATA = (".csv", ".txt", ".npz", ".json", ".onnx", ".pt", ".safetensors", ".keras", ".h5")
 
@@ -101,13 +104,18 @@ def _set_in(last: Edition, assignment: str, problem: str, points: Decimal) -> di
     return {name: document.as_string().encode()}
 
 
-def add(actor: Membership, new: Mapping[str, bytes], summary: str) -> Change[list[str]]:
-    """Several new files at once, such as a quiz and its images."""
+def import_bank(actor: Membership, filename: str, data: bytes) -> importing.Import:
+    """Its quizzes stay closed until their dates are set, so no grade moves."""
+    _pace(actor)
     last = history.latest(actor.course)
-    for name, data in new.items():
-        if last.files.get(name) not in (None, files.digest(data)):
-            raise Conflict(f"The course has {name} already. Choose another name.")
-    return publish(actor, last, Files(last.files).but(new), summary)
+    held = Files(last.files)
+    made = importing.convert(
+        filename, data, lambda name: held[name] if name in last.files else None, opens_at=NOT_YET
+    )
+    if made.files:
+        summary = f"Imported {excerpt(filename, 100)}."
+        previews.apply(publish(actor, last, held.but(made.files), summary))
+    return made
 
 
 def restore(actor: Membership, edition: Edition) -> Change[list[str]]:

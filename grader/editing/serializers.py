@@ -123,3 +123,14 @@ class ArchivedSerializer(Plain):
 
 class CourseDeletionSerializer(Plain):
     confirm = serializers.CharField(help_text="The course's slug.")
+
+
+class BankSerializer(serializers.Serializer[Any]):
+    file = serializers.FileField()
+
+
+class ImportedSerializer(serializers.Serializer[Any]):
+    imported = serializers.IntegerField()
+    skipped = serializers.ListField(child=serializers.DictField(), help_text="question, reason")
+    notes = serializers.ListField(child=serializers.DictField(), help_text="question, note")
+    quizzes = serializers.ListField(child=serializers.CharField(), help_text="The files made.")

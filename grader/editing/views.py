@@ -1,6 +1,7 @@
 """The pages on which an instructor edits the course."""
 
 from difflib import unified_diff
+from pathlib import PurePosixPath
 from typing import Any
 
 from django.contrib import messages
@@ -93,6 +94,20 @@ def _publish(
         changed = unified_diff(theirs.splitlines(), context["text"].splitlines(), n=1, lineterm="")
         context |= {"base": last.files.get(name, ""), "clash": list(changed)[2:]}
         raise
+
+
+@instructors_form
+def import_bank(request: HttpRequest, member: Membership) -> HttpResponse:
+    form, made = forms.BankForm(), None
+    if (
+        request.method == "POST"
+        and (form := forms.BankForm(request.POST, request.FILES)).is_valid()
+    ):
+        with refusals(form):
+            file = form.cleaned_data["file"]
+            made = publishing.import_bank(member, file.name, file.read())
+    quizzes = [(name, PurePosixPath(name).stem) for name in made.quizzes] if made else []
+    return show(request, "editing/import.html", form, made=made, quizzes=quizzes)
 
 
 @instructors_form

@@ -209,3 +209,15 @@ def test_only_an_unused_course_is_deleted_and_only_by_its_name(editor, student, 
     assert (delete("simple"), delete("sample")) == (400, 204)
     assert not Course.objects.exists()
     assert list(User.objects.all()) == [editor.member.user]
+
+
+def test_an_imported_bank_is_reported_and_stays_closed(editor, student):
+    def send():
+        bank = SimpleUploadedFile("Week 1.gift", b"Which? {=a ~b}\n\nHalf? {=a ~%50%b}")
+        return signed_in(editor.member).post("/courses/sample/settings/import/", {"file": bank})
+
+    assert all("1 question was imported, and 1 was not" in send().text for _ in range(2))
+    assert "Which?" in editor.open("quizzes/week-1.toml")["text"]
+    assert editor.member.course.quizzes.count() == 1
+    started = with_token(student).post(f"{editor.course}/quizzes/week-1/attempts/")
+    assert "not opened" in started.json()["detail"]
