@@ -25,6 +25,7 @@ FEATURES = [
         "grader.queue",
         "grader.grades",
         "grader.gradebook",
+        "grader.similar",
         "grader.outside",
         "grader.review",
         "grader.marking",

@@ -111,3 +111,4 @@ class Result(models.Model):
     units = models.PositiveIntegerField(null=True)
     slip = models.CharField(max_length=40, blank=True)
     report = models.JSONField()  # see `reports.compact`; figures on held-out points included
+    sketch = models.JSONField(null=True)  # see `reports.sketched`; None until it is first needed

@@ -5,6 +5,7 @@ from engine.teaching.backpropagation import initial as initial_classifier
 from engine.teaching.chain_rule import ExactLayer, forward, gradients
 from engine.teaching.constructions import from_function
 from engine.teaching.hebb import train as train_hebb
+from engine.teaching.likeness import Sketch, near, sketch
 from engine.teaching.novikoff import bound as novikoff_bound
 from engine.teaching.perceptron import Example, Rule, Run, Step
 from engine.teaching.perceptron import train as train_perceptron
@@ -16,13 +17,16 @@ __all__ = [
     "Example",
     "Rule",
     "Run",
+    "Sketch",
     "Step",
     "descend",
     "forward",
     "from_function",
     "gradients",
     "initial_classifier",
+    "near",
     "novikoff_bound",
+    "sketch",
     "train_hebb",
     "train_perceptron",
     "train_sanger",

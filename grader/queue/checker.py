@@ -31,12 +31,14 @@ class Outcome(NamedTuple):
 
     report: dict[str, Any] | None = None
     fault: str = ""
+    sketch: list[Any] | None = None
 
 
 def check(problem: engine.Problem, answer: Answer) -> Outcome:
     """In this process."""
     try:
-        return Outcome(reports.compact(engine.verify(problem, answer.content, **answer.stated)))
+        verdict = engine.verify(problem, answer.content, **answer.stated)
+        return Outcome(reports.compact(verdict), sketch=reports.sketched(verdict.network))
     except Exception as error:
         return Outcome(fault=cause(error))
 

@@ -102,7 +102,7 @@ def _check(job: Job, worker: Worker | None) -> None:
     else:
         outcome = checker.check(problem, answer)
     if outcome.report:
-        _finish(job, outcome.report)
+        _finish(job, outcome.report, outcome.sketch)
     elif outcome.fault:
         _fail(job, outcome.fault)
     else:
@@ -213,7 +213,7 @@ def _fail(job: Job, error: str) -> None:
 
 
 @transaction.atomic
-def _finish(job: Job, report: dict[str, Any]) -> None:
+def _finish(job: Job, report: dict[str, Any], sketch: list[Any] | None = None) -> None:
     # A worker that was only silent may still finish, unless another has claimed the job since.
     unclaimed = Job.objects.filter(pk=job.pk, started_at=job.started_at, status__in=UNFINISHED)
     if not unclaimed.update(status=Status.DONE):
@@ -222,6 +222,7 @@ def _finish(job: Job, report: dict[str, Any]) -> None:
         submission_id=job.submission_id,
         version_id=job.version_id,
         verdict=report["verdict"],
+        sketch=sketch,
         # Rounded down, so that a refuted answer never reaches full marks.
         score=Decimal(str(report["score"])).quantize(Decimal("0.000001"), ROUND_DOWN),
         units=report["units"],

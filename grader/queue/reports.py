@@ -1,15 +1,19 @@
 """A verdict as it is stored: without the long parts that the answer itself can give again."""
 
 import json
+import logging
 from typing import Any
 
 import engine
+from engine.model import Network
 from engine.preview import Preview, preview
+from engine.teaching import sketch
 from grader.assignments import variants
 from grader.ledger import Result, Submission
 
 MOST_WEIGHTS = 1_000  # typed equations with more are not even written until they are asked for
 MOST_PART_BYTES = 6_000
+logger = logging.getLogger(__name__)
 
 
 def compact(verdict: engine.Verdict) -> dict[str, Any]:
@@ -24,6 +28,15 @@ def compact(verdict: engine.Verdict) -> dict[str, Any]:
         if len(json.dumps(report.get(key))) > MOST_PART_BYTES:
             del report[key]
     return report
+
+
+def sketched(network: Network | None) -> list[Any]:
+    """For finding similar work. Empty if there is none to be had, which must cost no verdict."""
+    try:
+        return list(sketch(network)) if network else []
+    except Exception:
+        logger.exception("A network could not be sketched")
+        return []
 
 
 def whole(submission: Submission, result: Result) -> dict[str, Any]:

@@ -56,6 +56,8 @@ GRANTS = [
     (INSTRUCTOR, "GET PUT DELETE", "api:folder-file"),
     (INSTRUCTOR, "POST", "api:folder-look api:folder-try api:restore api:delete-course"),
     (INSTRUCTOR, "PUT", "api:archive-course"),
+    (INSTRUCTOR, "GET POST", "import-bank"),
+    (INSTRUCTOR, "POST", "api:import-bank"),
     # Lectures and labs
     (MEMBERS, "GET", "lectures lecture labs lab api:lectures api:lecture"),
     (MEMBERS, "POST", "api:lab-circuits api:lab-hebb api:lab-perceptron"),
@@ -114,6 +116,7 @@ GRANTS = [
     (MEMBERS, "POST", "grades-seen regrade-request"),
     (STAFF, "GET", "gradebook insights insight log inbox queue regrades regrade export-csv"),
     (STAFF, "GET", "api:gradebook api:student-grades api:insight api:log api:inbox api:queue"),
+    (STAFF, "GET", "insight-similar insight-pair api:similar"),
     (STAFF, "GET", "api:regrades api:regrade api:regrade-preview"),
     (STAFF, "GET", "api:gradebook-csv api:gradebook-xlsx api:archive"),
     (STAFF, "GET", "student-grades api:extension api:standing-extension"),

@@ -204,6 +204,7 @@ def _homework(people, text):
         "column": "midterm",
         "assignment": "held",
         "pk": last.pk,
+        "other": people["classmate"].submissions.get(problem=shown).pk,
         "reply.pk": requests.ask(member=student, problem=shown, message=text).pk,
         **dict.fromkeys(
             [f"regrade{end}.pk" for end in ("", "-preview", "-apply", "-discard", "-finish")],

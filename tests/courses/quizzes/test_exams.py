@@ -68,7 +68,7 @@ def test_staff_see_who_is_sitting_and_add_time_once(course, student, classmate, 
         sitting = Sitting(student)
         sitting.pick("six")
         room = staff.get(f"{QUIZ}sitting/").json()
-        assert [(seat["name"], seat["answered"]) for seat in room["sitting"]] == [(student.name, 1)]
+        assert [(seat["member"], seat["answered"]) for seat in room["seats"]] == [(student.pk, 1)]
         assert room["absent"] == 1
         added = [staff.post(f"{QUIZ}sitting/", {"minutes": 10, "was": 0}) for _ in range(2)]
         assert [reply.status_code for reply in added] == [200, 409]
