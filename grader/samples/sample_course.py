@@ -13,7 +13,7 @@ from courses.accounts.models import Token
 from courses.enrolment import Course, Membership, Role
 from courses.users import User
 from grader import loading
-from grader.samples import sample_work
+from grader.samples import sample_answers, sample_work
 
 STAFF = (Role.INSTRUCTOR, Role.ASSISTANT)
 STUDENTS = 24
@@ -60,8 +60,11 @@ def install(accounts: list[Account]) -> Course:
     members = _enrol(course, accounts)
     if is_new:
         _set_due_dates(course)
+    if is_new and len(members) == len(accounts):
         # The first student starts with a clean slate, for whoever is trying the demo.
-        sample_work.generate(course, members[len(STAFF) + 1 :][: STUDENTS - 1])
+        busy = members[len(STAFF) + 1 :][: STUDENTS - 1]
+        sample_work.generate(course, busy)
+        sample_answers.generate(members[0], members[1], busy)
     return course
 
 

@@ -49,6 +49,16 @@ def generate(course: Course, students: list[Membership]) -> None:
                 _hand_in(student, problem, answer, at)
             if len(answers) == 2 and right not in answers and chance.random() < 0.5:
                 requests.ask(member=student, problem=problem, message=REQUEST)
+    if len(students) > 2:
+        _copy(course.problems.get(slug="your-hexagon"), *students[-2:])
+
+
+def _copy(problem: Problem, author: Membership, copier: Membership) -> None:
+    """Something for the page on similar work to find."""
+    posed = variants.draw(problem.current_version(), variants.seed(author, problem))
+    for hours, student in ((26, author), (25, copier)):
+        at = timezone.now() - timedelta(hours=hours)
+        _hand_in(student, problem, str(engine.reference_answer(posed)), at)
 
 
 def _hand_in(student: Membership, problem: Problem, answer: str, at: datetime) -> None:

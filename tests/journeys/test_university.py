@@ -1,28 +1,15 @@
 """The real service between a platform and a campus, each on another site than its own."""
 
 import json
-import os
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.campus import Campus
-from tests.journeys.browsing import DESKTOP, PHONE, assert_usable
+from tests.journeys.browsing import DESKTOP, PHONE, assert_usable, press
 from tests.journeys.service import Service
 from tests.lms import Lms
-
-
-def press(page, name, role="button"):
-    with page.expect_navigation():
-        page.get_by_role(role, name=name, exact=True).first.click()
-    look(page)
-
-
-def look(page):
-    assert_usable(page)
-    if os.environ.get("SHOTS"):
-        look.n = getattr(look, "n", 0) + 1
-        page.screenshot(path=f"/tmp/lti-try/s{look.n:02}.png", full_page=True)
+from tests.programs import wait_for
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +27,7 @@ def university(tmp_path_factory):
 def launch(page, lms, subject, link=None, **options):
     page.goto(lms.login_url(subject, link, **options))
     page.locator("main").wait_for()
-    look(page)
+    assert_usable(page)
     return page
 
 
@@ -50,8 +37,6 @@ def place(page, lms, title):
     page.goto(lms.page("tess", choose=1))
     frame = page.frame_locator("iframe")
     frame.get_by_label(title).first.check()
-    if os.environ.get("SHOTS"):
-        page.screenshot(path="/tmp/lti-try/sframe.png", full_page=True)
     frame.get_by_role("button", name="Add to the course").click()
     expect(frame.locator("h1")).to_have_text("Placed")
     return placed
@@ -80,9 +65,46 @@ def test_a_class_comes_from_the_platform_and_signs_in_through_the_campus(univers
     for user, title in (("b", "Neural networks 101"), ("z", "You are on no class list yet")):
         page = new_page(PHONE)
         page.goto(f"{service.url}/sign-in/")
-        look(page)
+        assert_usable(page)
         page.get_by_role("link", name="Sign in with your campus account").click()
         page.get_by_label("Username").fill(user)
         press(page, "Go")
         expect(page.locator("h1")).to_have_text(title)
     expect(launch(new_page(PHONE), lms, "ben").locator("h1")).to_have_text("Neural networks 101")
+
+
+def test_a_problem_written_in_the_browser_is_proved_and_its_score_goes_back(university, new_page):
+    _, lms, _ = university
+    lms.enrol("tess", "Instructor")
+    lms.enrol("ada")
+    tess = launch(new_page(DESKTOP), lms, "tess")
+    if tess.get_by_role("button", name="Create the course").count():
+        press(tess, "Create the course")
+    press(tess, "Settings", "link")
+    press(tess, "Content", "link")
+    tess.get_by_label("Start from").select_option(label="A truth table")
+    tess.get_by_label("Title").fill("All three")
+    press(tess, "Start writing")
+    text = tess.locator("#file [name=text]")
+    written = text.input_value().replace("sum(x) >= 2", "sum(x) >= 3")
+    text.fill(written.replace("max_units", "most_units"))
+    expect(tess.locator("#faults")).to_contain_text("Line 13")
+    assert_usable(tess)
+    text.fill(written)
+    expect(tess.locator("#faults")).to_contain_text("solution")
+    text.fill(written.replace("x3 >= 2", "x3 >= 3"))
+    expect(tess.locator("#state")).to_contain_text("No faults")
+    for button, verdict in (("Try it", "refuted"), ("Try the solution", "proved")):
+        tess.get_by_role("button", name=button).click()
+        expect(tess.locator("[data-result] .badge")).to_have_text(verdict)
+    assert_usable(tess)
+    tess.get_by_label("Set it in").select_option(label="Training")
+    press(tess, "Publish")
+    expect(tess.locator("main")).to_contain_text("is published")
+
+    ada = launch(new_page(PHONE), lms, "ada", place(tess, lms, "Training"))
+    press(ada, "All three", "link")
+    ada.locator("#text").fill("out = x1 + x2 + x3 >= 3")
+    ada.get_by_role("button", name="Hand in").click()
+    expect(ada.locator("#result .badge")).to_have_text("proved")
+    wait_for(lambda: lms.gradebook("Training").get("ada") == (10, 45), 90)
