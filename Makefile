@@ -1,18 +1,30 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
-BENCH ?= engine limits preview hall gradebook rush
+BENCH ?= engine trained acas limits preview hall minute exam gradebook rush similar sync
 
-.PHONY: run test test-postgres check bench lock
+# Real processes, a browser, or fuzzing.
+JOURNEYS := tests/journeys tests/data/test_releases.py
+SLOW := $(JOURNEYS) tests/access/test_schema.py
+PYTEST := -n 2 --dist loadfile
+
+.PHONY: run test test-slow test-postgres compiled check bench lock
 
 run: .venv/runtime  ## the demo; pass flags as ARGS="--port 9000"
 	@exec $(BIN)/netproof demo $(ARGS)
 
-test: .venv/development
-	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+test: compiled
+	$(BIN)/pytest $(PYTEST) $(SLOW:%=--ignore %) $(ARGS)
 
-test-postgres: .venv/development  ## again, on a PostgreSQL that it starts
-	$(BIN)/python -m tests.on_postgres -n 2 --dist loadfile --ignore tests/engine $(ARGS)
+test-slow: compiled
+	$(BIN)/pytest $(PYTEST) $(SLOW) $(ARGS)
+
+test-postgres: compiled  ## the service's tests but the journeys again, on a PostgreSQL that it starts
+	$(BIN)/python -m tests.on_postgres $(PYTEST) $(JOURNEYS:%=--ignore %) --ignore tests/engine $(ARGS)
+
+# The tests start hundreds of processes, which may not be allowed to keep their bytecode.
+compiled: .venv/development
+	@$(BIN)/python -m compileall -q config courses grader engine tests
 
 check: .venv/development
 	$(BIN)/ruff check
@@ -21,7 +33,7 @@ check: .venv/development
 	$(BIN)/lint-imports
 	DATABASE_URL=sqlite://:memory: $(BIN)/netproof makemigrations --check --dry-run
 
-bench: .venv/development  ## all, or some: BENCH=engine
+bench: compiled  ## all, or some: BENCH=engine
 	status=0; for name in $(BENCH); do $(BIN)/python -m tests.benchmarks.$$name || status=1; done; exit $$status
 
 lock:  ## after changing the dependencies in pyproject.toml; needs uv

@@ -102,9 +102,14 @@ class Service:
 def _spawn(command: list[str]) -> subprocess.Popen[bytes]:
     # A worker stops at once on SIGTERM: a check that is cut short is simply run again.
     environment = os.environ | {"REMAP_SIGTERM": "SIGQUIT", orphans.SUPERVISOR: str(os.getpid())}
-    return subprocess.Popen(
-        [sys.executable, MANAGE, *command], env=environment, stdin=subprocess.DEVNULL
-    )
+    # A terminal signals the whole group. A child that we then stop too would stop twice.
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT, signal.SIGHUP])
+    try:
+        return subprocess.Popen(
+            [sys.executable, MANAGE, *command], env=environment, stdin=subprocess.DEVNULL
+        )
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
 def _free_port(host: str, port: int) -> int:

@@ -68,6 +68,8 @@ class _Loop(threading.Thread):
                         logger.warning("The sweeper will try again: %r", error)
                     pause, last_fault = LONG_PAUSE, repr(error)
                     self.database.close()
+                if self.database.close_at == 0:  # it is read-only, and would keep the others so
+                    self.database.close()
                 self.hung_at = math.inf
             time.sleep(pause)
 

@@ -172,7 +172,8 @@ class Files(FilesView):
     @extend_schema(request=serializers.QuizFilesSerializer, responses=ScanSerializer(many=True))
     def post(self, request: Request, question: str, **route: str) -> Response:
         """Add photographs or PDFs to a written answer."""
-        attempt, sent = self.attempt(), validated(serializers.QuizFilesSerializer, request.data)
+        attempts.require_own(self.member, attempt := self.attempt())
+        sent = validated(serializers.QuizFilesSerializer, request.data)
         attempts.change_files(member=self.member, attempt=attempt, slug=question, add=sent["files"])
         return self.files(attempt)
 

@@ -100,9 +100,13 @@ def seal(attempt: Attempt) -> None:
         Attempt.objects.filter(pk=attempt.pk, closed_at=None).update(closed_at=attempt.closed_at)
 
 
-def _locked(member: Membership, attempt: Attempt) -> Attempt:
+def require_own(member: Membership, attempt: Attempt) -> None:
     if attempt.member_id != member.pk:
         raise PermissionDenied("Only the person who started an attempt can work on it.")
+
+
+def _locked(member: Membership, attempt: Attempt) -> Attempt:
+    require_own(member, attempt)
     current = _lock.or_404(attempt.pk)
     current.member, current.quiz.course = member, member.course
     return current

@@ -159,7 +159,8 @@ class Problem:
             return self.classes
         match self.traits.goal:
             case "target":
-                binary = _is_binary(self.target[self.outputs[0]], self)
+                target = self.target.get(self.outputs[0])
+                binary = target is not None and _is_binary(target, self)
             case "labels":
                 binary = self.mean_squared_error is None and all(
                     label in BITS for label in DataSet.of(self.points).labels.flat

@@ -2,7 +2,6 @@ from typing import Any
 
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -146,7 +145,6 @@ class Marks(CourseView):
 
 class File(CourseView):
     role = Role.ASSISTANT
-    parser_classes = (MultiPartParser,)
 
     @extend_schema(
         request=MarksFileSerializer,

@@ -69,7 +69,8 @@ GRANTS = [
     (MEMBERS, "POST", "api:poll-answers"),
     (STAFF, "GET", "present poll-stage api:polls-csv api:hall"),
     (STAFF, "POST", "api:polls api:poll-open api:poll-close api:poll-spread api:poll-reveal"),
-    (STAFF, "POST", "api:poll-hide api:hall-end api:poll-remove api:round-remove"),
+    (STAFF, "POST", "api:poll-hide api:hall-end api:poll-remove"),
+    (INSTRUCTOR, "POST", "api:round-remove"),  # since a student has voted in it
     (STAFF, "GET POST", "poll-typed"),
     (STAFF, "GET PUT", "api:poll-typed"),
     (STAFF, "PUT", "api:poll-timer api:hall"),

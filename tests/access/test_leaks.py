@@ -5,6 +5,7 @@ import re
 import zipfile
 from decimal import Decimal
 
+import numpy as np
 import pytest
 import time_machine
 from django.core.cache import caches
@@ -25,11 +26,16 @@ OTHERS = [
 
 
 def text_of(reply):
+    """Arrays of numbers are spelled out, so that a secret in one is found too."""
     body = reply.getvalue()
     if not zipfile.is_zipfile(io.BytesIO(body)):
         return body.decode()
     with zipfile.ZipFile(io.BytesIO(body)) as archive:
-        return "".join(name + archive.read(name).decode() for name in archive.namelist())
+        return "".join(name + spelled(name, archive.read(name)) for name in archive.namelist())
+
+
+def spelled(name, data):
+    return str(np.load(io.BytesIO(data)).tolist()) if name.endswith(".npy") else data.decode()
 
 
 def everything(world, client):

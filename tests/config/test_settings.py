@@ -32,7 +32,8 @@ def test_every_variable_is_documented():
     source = (ROOT / "config/settings.py").read_text()
     read = set(re.findall(r'(?:env\.\w+|_address|_amount)\(\s*"(\w+)"', source))
     read |= set(re.findall(r"\$\{(\w+)", (ROOT / "docker-compose.yml").read_text()))
-    listed = re.findall(r"^\| `([A-Z_]+)` \|", (ROOT / "docs/deployment.md").read_text(), re.M)
+    pages = "".join((ROOT / f"docs/{n}.md").read_text() for n in ("deployment", "campus-sign-in"))
+    listed = re.findall(r"^\| `([A-Z_]+)` \|", pages, re.M)
     assert set(listed) == read | {"NETPROOF_DATA"}
 
 

@@ -5,6 +5,7 @@ from decimal import Decimal
 from types import SimpleNamespace
 
 import time_machine
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from courses.accounts import links, tokens
 from courses.accounts.hashers import Argon2
@@ -16,11 +17,13 @@ from grader.grades import notices
 from grader.grades.standing import standing
 from grader.ledger import Answer
 from grader.lti.models import Platform
+from grader.marking import pile
 from grader.outside import entering
 from grader.queue import jobs
 from grader.review import marks, requests
 from grader.submissions import submissions, uploads
 from grader.workbench import drafts
+from grader.written import handing_in
 from tests import asking, people, work
 from tests.grader.grading.term import DUE, EARLY, checked_again, extend, rule
 
@@ -42,11 +45,19 @@ def make_term():
         problem = work.make_problem(homework)
         _hand_in(instructor, problem, ada, ben, zoe)
         _ask(instructor, ada, zoe)
+        _write(instructor, zoe, homework)
         midterm = course.outside_columns.create(slug="midterm", title="Midterm", points=40)
         previews.apply(entering.change(instructor, midterm, {zoe.pk: Decimal("31.5")}))
         checked_again(instructor, problem=problem.slug)
         _link(zoe)
     return SimpleNamespace(instructor=instructor, ada=ada, ben=ben, zoe=zoe, problem=problem)
+
+
+def _write(instructor, zoe, homework):
+    part, photo = work.make_part(homework), SimpleUploadedFile("page.png", work.PHOTO)
+    writing = handing_in.hand_in(member=zoe, part=part, text="Zoë's proof", files=[photo])
+    given = {"items": [part.task.rubric.first().pk], "adjustment": 0, "comment": "Good, Zoë."}
+    pile.mark(marker=instructor, writing=writing, revision=0, **given)
 
 
 def _link(zoe):
@@ -95,11 +106,13 @@ def _ask(instructor, ada, zoe):
     course = instructor.course
     poll = asking.make_poll(course, head="")
     voting.answer(voter=voting.Voter.of(zoe), slug=poll.slug, sent=asking.tick(poll, "twelve"))
+    voting.answer(voter=voting.Voter.of(zoe), slug=poll.slug, sent=asking.tick(poll, "six"))
     live.open_round(actor=instructor, poll=poll)
     for member, choice in ((ada, "seven"), (zoe, "six")):
         voting.answer(voter=voting.Voter.of(member), slug=poll.slug, sent=asking.tick(poll, choice))
     live.close(actor=instructor, poll=poll)
     quiz = asking.make_quiz(course)
+    quiz.extensions.create(member=zoe, extra_attempts=1, reason="Zoë asked.")
     attempt = attempts.start(member=zoe, quiz=quiz)
     sent = asking.tick(quiz.items.get(slug="hexagon"), "seven")
     attempts.save(member=zoe, attempt=attempt, slug="hexagon", sent=sent)

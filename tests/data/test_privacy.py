@@ -11,6 +11,7 @@ from courses.accounts.models import Letter, Link, Token
 from courses.enrolment import Membership
 from courses.federation.models import Identity
 from courses.users import User
+from courses.writing.models import Writing
 from grader.ledger import Submission
 from grader.privacy import records
 from grader.queue import jobs
@@ -22,7 +23,8 @@ from tests.grader.grading.term import exported, url
 from tests.people import signed_in, with_token
 
 WRITTEN_OUT_BY_HAND = {Membership, Submission, Token, Letter, Identity}
-SAY_NOTHING_OF_THEM = {Link, Job}  # a hash of a secret, and a place in the queue
+# A hash of a secret, a place in the queue, and which files make up which answer.
+SAY_NOTHING_OF_THEM = {Link, Job, Writing.scans.through}
 NAME_THE_STAFF_WHO_ACTED = {"actor", "answered_by", "issuer"}
 
 

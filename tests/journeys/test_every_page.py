@@ -25,7 +25,7 @@ def test_script_stays_text_and_each_page_is_usable_on_a_phone(live_server, tmp_p
             continue
         reply = client.get(world.url(route))
         policy = reply.headers["Content-Security-Policy"]
-        assert "default-src 'self'" in policy
+        assert "default-src 'self'" in policy or "default-src 'none'" in policy
         assert "unsafe" not in policy
         assert reply.headers["X-Content-Type-Options"] == "nosniff"
         if reply.status_code != 200 or not reply.getvalue().startswith(b"<!doctype html>"):

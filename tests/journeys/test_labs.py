@@ -6,6 +6,7 @@ from courses.labs.catalogue import LABS
 from tests.courses.lectures.folders import FIRST, SECOND, load
 from tests.journeys.browsing import DESKTOP, PHONE, assert_usable
 from tests.people import make_course, make_member, signed_in
+from tests.programs import wait_for
 
 
 @pytest.fixture
@@ -36,7 +37,7 @@ def button(page, name):
 def pixel(page, x, y):
     """Where the board's point (x, y) is on the screen."""
     page.locator(".board").scroll_into_view_if_needed()
-    box = page.locator(".board [data-plot] > rect").first.bounding_box()
+    box = wait_for(page.locator(".board [data-plot] > rect").first.bounding_box)  # it is redrawn
     return box["x"] + box["width"] * (x + 5.5) / 11, box["y"] + box["height"] * (5.5 - y) / 11
 
 

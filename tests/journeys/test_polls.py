@@ -289,6 +289,7 @@ def test_a_quiz_saves_as_it_goes_survives_a_lost_connection_and_is_released(demo
     assert_usable(staff)
     staff.get_by_role("link", name="Dates and release").click()
     staff.get_by_role("button", name="Release").click()
+    staff.get_by_role("button", name="Apply").click()
     expect(staff.get_by_role("button", name="Withhold")).to_be_visible()
     page.reload()
     says(page, "#pulses", f"The answer is {pulses + 1}")

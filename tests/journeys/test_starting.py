@@ -137,10 +137,10 @@ def test_without_mail_a_class_gets_in_by_links_and_a_code_on_phones(tmp_path, st
         joiner.get_by_label("Your email address").fill("soplace@example.edu")
         choose_password(joiner, "Join")
         follow(page, "People")
-        page.get_by_text("the same name as an email entry").click()
+        page.get_by_text("may be listed twice").click()
         follow(page, "merge soplace with soplace@example.edu")
         page.get_by_label("I know that it is theirs").check()
-        press(page, "Merge")
+        press(page, "Merge the two")
         says(page, "3 students")
 
         press(zoe, "Sign out")

@@ -62,7 +62,7 @@ def test_a_class_comes_from_the_platform_and_signs_in_through_the_campus(univers
 
     campus.people["b"] = {"email": "ben@example.edu", "email_verified": True}
     campus.people["z"] = {"email": "zoe@example.edu", "email_verified": True}
-    for user, title in (("b", "Neural networks 101"), ("z", "You are on no class list yet")):
+    for user, title in (("z", "You are on no class list yet"), ("b", "Neural networks 101")):
         page = new_page(PHONE)
         page.goto(f"{service.url}/sign-in/")
         assert_usable(page)
@@ -70,6 +70,7 @@ def test_a_class_comes_from_the_platform_and_signs_in_through_the_campus(univers
         page.get_by_label("Username").fill(user)
         press(page, "Go")
         expect(page.locator("h1")).to_have_text(title)
+    press(launch(page, lms, "ben"), "Yes, it is mine")  # an address alone opens no account
     expect(launch(new_page(PHONE), lms, "ben").locator("h1")).to_have_text("Neural networks 101")
 
 

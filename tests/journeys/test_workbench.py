@@ -1,5 +1,7 @@
 """A student builds networks in the workbench, against the real service."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -123,7 +125,7 @@ def test_a_saved_file_is_shown_as_equations_and_an_attempt_can_be_reopened(open_
     hand_in(page, "refuted")
     page.locator("[name=file]").set_input_files(CASES / "xor" / "proved.float32.npz")
     expect(page.locator("#drop-label")).to_have_text("proved.float32.npz will be handed in")
-    assert page.locator("#text").input_value().count(">=") == 3
+    expect(page.locator("#text")).to_have_value(re.compile(r"(>=[^>]*){3}$"))
     hand_in(page, "proved")
     page.get_by_role("link", name="Reopen").last.click()
     expect(page.locator("#text")).to_have_value(WRONG)

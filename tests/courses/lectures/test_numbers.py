@@ -14,7 +14,7 @@ from courses.lectures import script
 from engine.evaluate import exact
 from engine.language import equations
 from engine.teaching import backpropagation, constructions, hebb, novikoff, perceptron
-from engine.teaching.backpropagation import Classifier, Layer
+from engine.teaching.backpropagation import Classifier, FloatLayer
 from engine.teaching.perceptron import Example
 from engine.teaching.vectors import dot
 from tests.courses.lectures.folders import BUNDLED, FIRST, SECOND, words
@@ -200,7 +200,7 @@ def test_the_hinges_features():
 
 
 def test_one_step_of_backpropagation():
-    start = Classifier(tuple(Layer(np.array([[w]]), np.zeros(1)) for w in (0.5, 1.0)))
+    start = Classifier(tuple(FloatLayer(np.array([[w]]), np.zeros(1)) for w in (0.5, 1.0)))
     x, d = np.ones((1, 1)), np.ones(1)
     (_, [[h]]), [z] = start.forward(x)
     [hidden_blame], [blame] = (layer.bias for layer in start.gradient(x, d))

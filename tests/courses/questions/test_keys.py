@@ -10,7 +10,7 @@ from tests.asking import QUIZ, make_quiz, tick
 from tests.changes import announced, confirm
 from tests.people import signed_in, with_token
 
-TRACE = '[[questions]]\nid = "trace"\ntype = "trace"\nrule = "backpropagation"\n'
+TRACE = '[[questions]]\nid = "trace"\ntype = "trace"\nrule = "novikoff"\n'
 SUM = """[[questions]]
 id = "sum"
 type = "number"

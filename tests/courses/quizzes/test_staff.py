@@ -44,7 +44,7 @@ def test_correcting_a_key_rescores_everyone_on_their_own_numbers(course, instruc
     page = client.get(confirm(client, preview).url)
     assert "3 scores changed" in page.text
     assert totals(course) == [1, 2, 2]
-    assert "3*a" in course.log.get(action="key corrected").summary
+    assert "3*a" in course.log.get(action="key corrected", student=None).summary
     make_quiz(course)
     assert totals(course) == [1, 2, 2]
 
@@ -72,7 +72,8 @@ def test_a_faulty_key_changes_nothing(course, instructor, item, key):
 def test_a_faulty_question_can_earn_everyone_full_marks_or_nothing(course, instructor):
     sit(make_quiz(course), "six", 3)
     with_token(instructor).patch(f"{API}questions/double/", {"full_marks": True})
-    signed_in(instructor).post(f"{PAGES}questions/hexagon/", {"points": "0"})
+    client = signed_in(instructor)
+    confirm(client, client.post(f"{PAGES}questions/hexagon/", {"points": "0"}))
     assert (totals(course), marks(course)[0].possible) == ([2], 2)
 
 

@@ -66,8 +66,9 @@ def test_a_malformed_request_stores_nothing(course, student, body):
 
 def test_an_answer_past_the_size_limit_is_refused(course, student):
     xor(course)
-    reply = with_token(student).post(URL, {"text": "#" * (limits.ANSWER_BYTES + 1)})
-    assert (reply.status_code, reply.json()["detail"]) == (400, "An answer may hold at most 5 MB.")
+    file = SimpleUploadedFile("large.txt", b"#" * (limits.ANSWER_BYTES + 1))
+    reply = with_token(student).post(URL, {"file": file}, format="multipart")
+    assert (reply.status_code, reply.json()["detail"]) == (400, "An answer may hold at most 16 MB.")
 
 
 def test_a_repeated_key_gives_the_same_submission_or_a_conflict(course, student, classmate):
