@@ -1,7 +1,7 @@
 """Which of one student's late work gets their grace days. `grace` does the arithmetic.
 
 Only scores that the student may see decide it, or the days would give the others away. Held work
-has what is left set aside for it, and competes like the rest once it is released.
+has days set aside, of those that earlier deadlines leave, and competes once it is released.
 """
 
 from collections.abc import Iterable
@@ -78,19 +78,18 @@ def days(
     scheme: Scheme, record: Record, works: Iterable[Work], marks: Iterable[MarkGrade], now: datetime
 ) -> dict[Key, int]:
     budget, pieces = scheme.course.grace_days, _pieces(scheme, record, works, marks, now)
-    spent: dict[Key, int] = {}
+    wanted, held, left = dict[Key, int](), dict[Key, int](), budget
     for key, piece in pieces.items():
         if late := piece.lateness(shown=True):
             # Of equals `max` takes the first, which is the fewest days.
-            spent[key] = max(sorted({0, *(min(each, budget) for each in late)}), key=piece.points)
-    if sum(spent.values()) > budget:
-        offers = [piece.offer(key, spent.get(key, 0)) for key, piece in pieces.items()]
-        spent = grace.spend(offers, budget, weighted=any(c.weight for c in scheme.categories))
-    for key, piece in pieces.items():
+            wanted[key] = max(sorted({0, *(min(each, budget) for each in late)}), key=piece.points)
         if late := piece.lateness(shown=False):
-            had, left = spent.get(key, 0), budget - sum(spent.values())
-            spent[key] = max(had, min(max(late), had + left))
-    return spent
+            held[key] = min(max(*late, wanted.pop(key, 0)), left)
+        left -= min(held.get(key, 0) + wanted.get(key, 0), left)
+    if sum(wanted.values()) > (free := budget - sum(held.values())):
+        offers = [piece.offer(key, min(wanted.get(key, 0), free)) for key, piece in pieces.items()]
+        wanted = grace.spend(offers, free, weighted=any(c.weight for c in scheme.categories))
+    return wanted | held
 
 
 def _pieces(

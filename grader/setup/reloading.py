@@ -29,9 +29,10 @@ def change(course: Course, bundle: loading.Bundle, actor: Membership | None) -> 
     return Change(
         course,
         actor,
-        bundle.edit.summary.removesuffix(".") if bundle.edit else f"Load of {bundle.course.title}",
+        "An edit of the course" if bundle.edit else f"Load of {bundle.course.title}",
         partial(load, bundle, course.slug, actor, scores),
         action="content",
+        reason=bundle.edit.summary if bundle.edit else "",
         notes=[each.note for each in renamed] + notes,
         warnings=[]
         if bundle.edit

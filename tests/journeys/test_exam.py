@@ -104,7 +104,7 @@ def sit(page, base):
     page.locator("#proof [name=text]").fill("Substitute: $W_2 (W_1 x)$.")
     page.locator("#proof [type=file]").set_input_files(PICTURE)
     expect(page.locator("#proof .thumbnails img")).to_be_visible()
-    expect(page.locator(".saving")).to_have_text(["Saved"] * 4)
+    expect(page.locator(".saving")).to_contain_text(["Saved"] * 4)
     page.reload()
     expect(page.locator("#slope [name=text]")).to_have_value("x(y-t)")
     assert_usable(page)

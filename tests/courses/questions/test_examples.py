@@ -12,7 +12,7 @@ from grader import loading
 from tests.asking import load
 
 GUIDE = (Path(__file__).parents[3] / "docs/authoring/questions.md").read_text()
-POLL, QUIZ, *QUESTIONS = re.findall(r"```toml\n(.*?)```", GUIDE, re.S)
+POLL, QUIZ, EXAM, *QUESTIONS, WRITTEN = re.findall(r"```toml\n(.*?)```", GUIDE, re.S)
 
 
 def score_of_solution(question):
@@ -32,6 +32,11 @@ def test_the_examples_together_are_a_quiz(course):
     assert scores == [1] * (1 + len(QUESTIONS))
 
 
+def test_the_exam_loads_with_the_written_question(course):
+    load(course, "quizzes", example=f'{EXAM}\n[[questions]]\nid = "why"\n{WRITTEN}')
+    assert (course.quizzes.get().time_limit, course.tasks.get().rubric.count()) == (50, 2)
+
+
 def test_the_guide_names_every_type_rule_and_setting():
     names = {*TYPES, *EXERCISES, *QuizSpec.model_fields}
     assert {name for name in names if not re.search(rf'[`"\[]{name}[`"\]]', GUIDE)} == set()
@@ -40,7 +45,7 @@ def test_the_guide_names_every_type_rule_and_setting():
 def test_each_bundled_question_accepts_the_solution_that_it_shows(db):
     course, _ = loading.store(loading.read(loading.BUNDLED))
     items = [item for quiz in course.quizzes.all() for item in quiz.items.all()]
-    posed = [item.posed(seed) for item in items for seed in range(20)]
+    posed = [item.posed(seed) for item in items if not item.task for seed in range(20)]
     posed += [poll.posed for poll in course.polls.all()]
     assert {score_of_solution(question) for question in posed} == {1}
     assert {item.definition.get("rule") for item in items} >= set(EXERCISES)

@@ -99,7 +99,7 @@ def test_a_grace_day_goes_to_the_later_work_if_that_is_worth_more(db):
 def test_grace_days_betray_no_held_score(course, student, xor, score):
     course.edit({"grace_days": 3})
     held = make_assignment(
-        course, "held", due_at=DUE, late_percent_per_day=50, verdicts="on-release"
+        course, "held", due_at=late(1), late_percent_per_day=50, verdicts="on-release"
     )
     scored(student, make_problem(held, "secret", points=100), score, at=late(3))
     scored(student, xor, 1, at=late(2))

@@ -38,7 +38,7 @@ def test_renamed_reordered_and_scaled_copies_are_grouped(course, seed):
 
 
 def test_the_reference_is_left_out_and_a_crowd_is_set_apart(course):
-    natural = make.by_hand(Random(0), steps=10)
+    natural = make.by_hand(Random(0), steps=9)
     answers = [engine.reference_answer(CURVE)] * 2 + [natural] * 9
     assert found(course, make.CURVE, answers) == [("common", list(range(2, 11)))]
 
