@@ -25,6 +25,10 @@ class Layout:
     places: dict[str, complex] = field(default_factory=dict)
     gaps: list[tuple[complex, str]] = field(default_factory=list)  # notes of what is left out
 
+    def __hash__(self) -> int:
+        """Nothing changes a layout once `arrange` has returned it."""
+        return hash(tuple(self.places.items()))
+
 
 def _ranks(network: Network) -> dict[str, int]:
     """Each name's layer. Delays count too for a unit that reads nothing in the same tick."""

@@ -1,6 +1,7 @@
 """SVG with no script and no style attribute, so that it passes a strict content policy."""
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 from html import escape
 
 # Okabe-Ito colours, told apart by colour-blind readers and legible on light and dark pages.
@@ -28,10 +29,7 @@ class Picture:
 
 def element(tag: str, *children: str, **attributes: object) -> str:
     """`children` are markup already; underscores in attribute names become hyphens."""
-    written = "".join(
-        f' {name.rstrip("_").replace("_", "-")}="{_written(value)}"'
-        for name, value in attributes.items()
-    )
+    written = "".join(map(_attribute, attributes, attributes.values()))
     return f"<{tag}{written}>{''.join(children)}</{tag}>"
 
 
@@ -70,5 +68,16 @@ def stacked(width: float, upper: Picture, lower: Picture) -> Picture:
     return picture(width, top, f"{upper.alternative} {lower.alternative}", *bodies)
 
 
-def _written(value: object) -> str:
-    return f"{round(value, 2):g}" if isinstance(value, int | float) else escape(str(value))
+@lru_cache(maxsize=4096)  # most recur from one picture to the next
+def _short(name: str, value: str | float) -> str:
+    return _written(name, value)
+
+
+def _attribute(name: str, value: object) -> str:
+    is_short = isinstance(value, int | float) or (isinstance(value, str) and len(value) < 40)
+    return _short(name, value) if is_short else _written(name, value)
+
+
+def _written(name: str, value: object) -> str:
+    text = f"{round(value, 2):g}" if isinstance(value, int | float) else escape(str(value))
+    return f' {name.rstrip("_").replace("_", "-")}="{text}"'

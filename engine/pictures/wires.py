@@ -2,8 +2,10 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
+import numpy as np
 from flint import fmpq
 
 from engine.model.network import Network, Signal
@@ -57,7 +59,8 @@ def draw(network: Network, layout: Layout) -> tuple[str, list[tuple[str, str]]]:
         if signal.name in layout.places
     ]
     drawn = wires[:: -(-len(wires) // _MOST_DRAWN) or 1]
-    curves = _routes(drawn, layout)
+    ends = tuple((wire.signal.name, wire.reader) for wire in drawn)
+    curves = (_kept_routes if len(ends) <= _MOST_ROUTED else _routes)(ends, layout)
     labelled = len(wires) <= (_MOST_LABELLED if layout.roomy or not layout.across else 16)
     clocked = {wire.signal.delay for wire in wires} == {1}
     parts = [_lines(drawn, curves), _ends(drawn, curves)]
@@ -140,12 +143,11 @@ def _blocked(curve: Bezier, others: list[complex], layout: Layout) -> int:
     )
 
 
-def _routes(wires: list[Wire], layout: Layout) -> list[Bezier]:
+def _routes(wires: tuple[tuple[str, str], ...], layout: Layout) -> tuple[Bezier, ...]:
     curves = []
     taken: dict[tuple[str, str], list[float]] = defaultdict(list)
-    for wire in wires:
-        start, end = layout.places[wire.signal.name], layout.places[wire.reader]
-        used = taken[wire.signal.name, wire.reader]
+    for source, reader in wires:
+        start, end, used = layout.places[source], layout.places[reader], taken[source, reader]
         if start == end:
             used.append(0)
             curves.append(_loop(start, min(len(used) - 1, 3), layout))
@@ -165,7 +167,11 @@ def _routes(wires: list[Wire], layout: Layout) -> list[Bezier]:
                     break
         used.append(bend)
         curves.append(_bent(start, end, bend, layout))
-    return curves
+    return tuple(curves)
+
+
+# A keystroke seldom changes the wiring, and placing wires and labels is most of a diagram's cost.
+_kept_routes = lru_cache(maxsize=512)(_routes)
 
 
 def _line(d: str, colour: str, width: float, opacity: float = 1) -> str:
@@ -174,7 +180,7 @@ def _line(d: str, colour: str, width: float, opacity: float = 1) -> str:
     return element("path", d=d, fill="none", stroke=colour, **style)
 
 
-def _lines(wires: list[Wire], curves: list[Bezier]) -> str:
+def _lines(wires: list[Wire], curves: tuple[Bezier, ...]) -> str:
     """Wires that look alike share a path. The heavier a weight is in its unit, the thicker."""
     heaviest: dict[str, fmpq] = defaultdict(fmpq)
     for wire in wires:
@@ -202,7 +208,7 @@ def _square(centre: complex) -> str:
     return element("rect", x=centre.real - 3, y=centre.imag - 3, width=6, height=6, fill=INK)
 
 
-def _ends(wires: list[Wire], curves: list[Bezier]) -> str:
+def _ends(wires: list[Wire], curves: tuple[Bezier, ...]) -> str:
     parts = []
     for wire, curve in zip(wires, curves, strict=True):
         back = curve.arriving - curve.end
@@ -215,7 +221,7 @@ def _ends(wires: list[Wire], curves: list[Bezier]) -> str:
     return "".join(parts)
 
 
-def _delay_marks(wires: list[Wire], curves: list[Bezier]) -> str:
+def _delay_marks(wires: list[Wire], curves: tuple[Bezier, ...]) -> str:
     marked = [curve for wire, curve in zip(wires, curves, strict=True) if wire.signal.delay]
     return "".join(_square(curve.at(0.4)) for curve in marked[:200])
 
@@ -232,28 +238,37 @@ def _pill(words: str, at: complex, colour: str) -> str:
     return element("rect", fill=colour, **box) + text(words, at.real, at.imag + 4.6, **lettering)
 
 
-def _labels(wires: list[Wire], curves: list[Bezier], layout: Layout, clocked: bool) -> str:
+def _labels(wires: list[Wire], curves: tuple[Bezier, ...], layout: Layout, clocked: bool) -> str:
+    words = [wire.label(clocked) for wire in wires]
+    places = _places(tuple(_pill_width(each) / 2 * bool(each) for each in words), curves, layout)
+    return "".join(
+        _pill(label, at, NEUTRAL if wire.weight is None else wire.colour)
+        for wire, label, at in zip(wires, words, places, strict=True)
+        if label
+    )
+
+
+@lru_cache(maxsize=1024)
+def _places(halves: tuple[float, ...], curves: tuple[Bezier, ...], layout: Layout) -> list[complex]:
     """Each label slides along its wire to where it covers least, and is least ambiguous."""
     boxes = [(node, layout.half_width, layout.half_height) for node in layout.places.values()]
     if layout.roomy:
         boxes += [(node + 33j, 36, 7) for node in layout.places.values()]
     samples = [[curve.at(step / 10) for step in range(1, 10)] for curve in curves]
-    parts = []
-    for wire, own in zip(wires, samples, strict=True):
-        if not (words := wire.label(clocked)):
-            continue
-        half = _pill_width(words) / 2
-        crossings = [point for other in samples if other is not own for point in other]
+    points = np.array(samples)
+    near = abs(points[:, :, None, None] - points) < 13 if samples else np.empty((0, 0, 0, 0))
+    crossings = (near.sum(axis=(2, 3)) - np.einsum("wpwq->wp", near.astype(int))).tolist()
+    places = []
+    for half, own, crossed in zip(halves, samples, crossings, strict=True):
         costs = []
         for step, at in enumerate(own[1:-1], 2):
             covered = sum(
                 max(0, half + wide + 2 - abs((at - centre).real))
                 * max(0, 10 + tall - abs((at - centre).imag))
                 for centre, wide, tall in boxes
+                if abs(at - centre) < half + wide + tall + 12
             )
-            crossed = sum(abs(at - point) < 13 for point in crossings)
-            costs.append(covered + 12 * crossed + abs(step - 5.6))
-        at = own[1 + costs.index(min(costs))]
-        boxes.append((at, half, 9))
-        parts.append(_pill(words, at, NEUTRAL if wire.weight is None else wire.colour))
-    return "".join(parts)
+            costs.append(covered + 12 * crossed[step - 1] + abs(step - 5.6))
+        places.append(own[1 + costs.index(min(costs))])
+        boxes += [(places[-1], half, 9)] * bool(half)
+    return places

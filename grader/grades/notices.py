@@ -5,9 +5,10 @@ last saw is news, whether an override, a regrade, a new policy or the clock brou
 """
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 from django.db import transaction
 from django.urls import reverse
@@ -15,9 +16,10 @@ from django.urls import reverse
 from courses.changes.differences import LETTER
 from courses.enrolment import Membership
 from courses.errors import Conflict
+from courses.prepared import prepared
 from courses.wording import points
 from grader.assignments.models import Category
-from grader.grades import states
+from grader.grades import records, states
 from grader.grades.marked import MarkGrade
 from grader.grades.models import Seen
 from grader.grades.scoring import ProblemGrade
@@ -42,8 +44,19 @@ class News:
     token: str  # says which news a student means by "seen"
 
 
+_seen = prepared(lambda member: Seen.objects.filter(member=member))
+
+
+@prepared
+def _replies(member: int) -> Iterable[tuple[Any, ...]]:
+    """Read from the member, since requests are defined a layer above this one."""
+    columns = (f"regrade_requests__{name}" for name in ("problem", "key", "answered_at"))
+    row = Membership.objects.filter(pk=member).order_by("regrade_requests__id")
+    return row.values_list(*columns)
+
+
 def news(member: Membership, current: Standing) -> News:
-    seen = Seen.objects.filter(member=member).values_list("grades", flat=True).first() or {}
+    seen = row.grades if (row := _seen.first(member)) else {}
     changes = [
         (entry, sentence)
         for entry in _entries(member, current)
@@ -65,10 +78,12 @@ def note_own_work(member: Membership, grade: ProblemGrade) -> None:
     if grade.overridden or grade.state in (states.EXCUSED, states.PENDING, states.HIDDEN):
         return  # this work did not make the grade, so news of it stays news
     key = f"problem:{grade.problem.slug}"
+    if (row := _seen.first(member)) and row.grades.get(key, [None])[0] == _in_words(grade):
+        return
     with _remembering(member) as seen:
         seen[key] = [_in_words(grade), seen.get(key, ("", ""))[1]]  # an unread comment stays so
         if WEIGHTS not in seen:
-            seen[WEIGHTS] = [_weights(list(member.course.categories.all())), ""]
+            seen[WEIGHTS] = [_weights(records.categories(member.course)), ""]
 
 
 @contextmanager
@@ -81,8 +96,7 @@ def _remembering(member: Membership) -> Iterator[dict[str, list[str]]]:
 
 def _entries(member: Membership, current: Standing) -> Iterator[Entry]:
     page = reverse("grades", args=[member.course.slug])
-    answered = member.regrade_requests.exclude(answered_at=None)
-    replies = {p or key: at for p, key, at in answered.values_list("problem", "key", "answered_at")}
+    replies = {problem or key: at for problem, key, at in _replies(member.pk) if at}
     for grade in (grade for each in current.opened for grade in each.problems):
         if grade.state not in (states.HIDDEN, states.PENDING):
             problem = grade.problem

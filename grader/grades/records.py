@@ -13,6 +13,7 @@ from django.db.models.functions import Cast, Round
 
 from courses.enrolment import Course, Membership
 from courses.marks import Marks
+from courses.prepared import prepared
 from courses.schedule.terms import Terms
 from grader.activities import ACTIVITIES
 from grader.assignments.models import Assignment, Category, Extension, Problem
@@ -65,22 +66,36 @@ class Scheme:
         return [problem for problems in self.assignments.values() for problem in problems]
 
 
-def scheme(course: Course, member: Membership | None = None, *, marks: bool = True) -> Scheme:
-    """With `member`, only that person's marks are read."""
+@prepared
+def _problems(course: Course) -> QuerySet[Problem]:
     worked = Exists(Submission.objects.filter(problem=OuterRef("pk")))
     ruled = Exists(Ruling.objects.filter(problem=OuterRef("pk")))
-    problems = (
-        course.problems.filter(Q(retired=False, assignment__retired=False) | worked | ruled)
-        .select_related("assignment")
-        .order_by("assignment__position", "assignment_id", "position", "id")
-    )
-    assignments: dict[Assignment, list[Problem]] = {}
+    current = Q(retired=False, assignment__retired=False)
+    return Problem.objects.filter(current | worked | ruled, course=course)
+
+
+@prepared
+def _assignments(course: Course) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(course=course)
+
+
+@prepared
+def categories(course: Course) -> QuerySet[Category]:
+    return Category.objects.filter(course=course)
+
+
+def scheme(course: Course, member: Membership | None = None, *, marks: bool = True) -> Scheme:
+    """With `member`, only that person's marks are read."""
+    problems, rows = _problems(course), {each.pk: each for each in _assignments(course)}
+    assignments: dict[Assignment, list[Problem]] = {each: [] for each in rows.values()}
     for problem in problems:
-        assignments.setdefault(problem.assignment, []).append(problem)
-    columns = (
-        [column for each in ACTIVITIES for column in each.marks(course, member)] if marks else []
+        problem.assignment = rows[problem.assignment_id]
+        problem.course = problem.assignment.course = course
+        assignments[problem.assignment].append(problem)
+    columns = [c for each in ACTIVITIES for c in each.marks(course, member)] if marks else []
+    return Scheme(
+        course, categories(course), {a: ps for a, ps in assignments.items() if ps}, columns
     )
-    return Scheme(course, list(course.categories.all()), assignments, columns)
 
 
 def records(
@@ -93,31 +108,32 @@ def records(
     work = theirs if len(found) <= FEW else Q(problem__course=course)
     if only:
         work &= Q(problem=only) if isinstance(only, Problem) else Q(problem__assignment=only)
-    for member, problem, pk, outcome, score, late_at in _attempts(Submission.objects.filter(work)):
+    for member, problem, pk, outcome, score, late_at in _attempts(work):
         if record := found.get(member):
             record.attempts[problem].append(Attempt(pk, outcome, _score(score), late_at))
-    for mark in MarkRuling.objects.filter(theirs).order_by("id"):
+    for mark in _mark_rulings(theirs):
         if mark.member_id in found:
             found[mark.member_id].mark_rulings[mark.key] = mark
-    for ruling in Ruling.objects.filter(work).order_by("id"):
+    for ruling in _rulings(work):
         if ruling.member_id in found:
             found[ruling.member_id].rulings[ruling.problem_id] = ruling
-    for extension in Extension.objects.filter(theirs).order_by("id"):
+    for extension in _extensions(theirs):
         if extension.member_id in found:
             found[extension.member_id].extensions[extension.assignment_id] = extension
     return found
 
 
-def _attempts(submissions: QuerySet[Submission]) -> Iterable[tuple[Any, ...]]:
+_mark_rulings = prepared(lambda whose: MarkRuling.objects.filter(whose).order_by("id"))
+_rulings = prepared(lambda whose: Ruling.objects.filter(whose).order_by("id"))
+_extensions = prepared(lambda whose: Extension.objects.filter(whose).order_by("id"))
+
+
+@prepared
+def _attempts(whose: Q) -> Iterable[tuple[Any, ...]]:
     late = When(created_at__gt=F("problem__assignment__due_at"), then="created_at")
-    return submissions.order_by("created_at", "id").values_list(
-        "member",
-        "problem",
-        "id",
-        OUTCOME,
-        Cast(Round(F("result__score") * 10**SCORE_PLACES), IntegerField()),
-        Case(late),
-    )
+    score = Cast(Round(F("result__score") * 10**SCORE_PLACES), IntegerField())
+    submissions = Submission.objects.filter(whose).order_by("created_at", "id")
+    return submissions.values_list("member", "problem", "id", OUTCOME, score, Case(late))
 
 
 @lru_cache(maxsize=4096)

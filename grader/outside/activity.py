@@ -3,21 +3,27 @@
 from collections.abc import Iterator
 from decimal import Decimal
 
+from django.db.models import Q, QuerySet
 from django.urls import reverse
 
 from courses.activity import Activity, Loaded
 from courses.enrolment import Course, Membership
 from courses.marks import Marks
 from courses.personal import Kind
+from courses.prepared import prepared
 from grader.outside import cells, entering, loading
-from grader.outside.models import OutsideMark
+from grader.outside.models import OutsideColumn, OutsideMark
+
+
+@prepared
+def _columns(course: Course) -> QuerySet[OutsideColumn]:
+    return OutsideColumn.objects.filter(course=course)
 
 
 def _marks(course: Course, member: Membership | None) -> list[Marks]:
-    if not (columns := list(course.outside_columns.all())):
+    if not (columns := _columns(course)):
         return []
-    rows = OutsideMark.objects.filter(column__in=columns)
-    entries = entering.latest(rows.filter(member=member) if member else rows)
+    entries = entering.latest(Q(member=member) if member else Q(column__in=columns))
     everyone = {member.pk} if member else set(course.members.values_list("pk", flat=True))
     page, found = reverse("grades", args=[course.slug]), []
     for column in columns:

@@ -1,17 +1,18 @@
 """Entering marks, whether they were typed or come from a file."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import Q
 
 from courses import audit
 from courses.changes.previews import Change
 from courses.enrolment import Membership
 from courses.errors import Conflict
+from courses.prepared import prepared
 from courses.wording import points
 from engine.language.text import counted
 from grader.outside import cells
@@ -23,17 +24,22 @@ class Entry(NamedTuple):
     value: cells.Value = None
 
 
-def latest(marks: QuerySet[OutsideMark]) -> dict[int, dict[int, Entry]]:
+@prepared
+def _rows(which: Q) -> Iterable[tuple[Any, ...]]:
+    marks = OutsideMark.objects.filter(which).order_by("id")
+    return marks.values_list("column", "member", "id", "points", "excused")
+
+
+def latest(which: Q) -> dict[int, dict[int, Entry]]:
     """By column and member."""
     found: dict[int, dict[int, Entry]] = defaultdict(dict)
-    rows = marks.order_by("id").values_list("column", "member", "id", "points", "excused")
-    for column, member, revision, earned, excused in rows:
+    for column, member, revision, earned, excused in _rows(which):
         found[column][member] = Entry(revision, cells.EXCUSED if excused else earned)
     return found
 
 
 def entries(column: OutsideColumn) -> dict[int, Entry]:
-    return latest(column.marks.all())[column.pk]
+    return latest(Q(column=column))[column.pk]
 
 
 def change(

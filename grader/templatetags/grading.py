@@ -3,9 +3,12 @@
 from typing import Any
 
 from django import template
+from django.db.models import QuerySet
 
 from courses.enrolment import Membership
+from courses.prepared import prepared
 from courses.quizzes.models import Quiz
+from grader.assignments.models import Problem
 from grader.gradebook import columns
 from grader.grades import notices, records
 from grader.grades.marked import MarkGrade
@@ -25,7 +28,12 @@ def grade_news(member: Membership, own: Standing) -> notices.News:
 
 @register.simple_tag
 def regrade_requests(grade: ProblemGrade) -> list[RegradeRequest]:
-    return list(RegradeRequest.objects.filter(member=grade.member_id, problem=grade.problem))
+    return _requests(grade.member_id, grade.problem)
+
+
+@prepared
+def _requests(member: int, problem: Problem) -> QuerySet[RegradeRequest]:
+    return RegradeRequest.objects.filter(member=member, problem=problem)
 
 
 @register.simple_tag

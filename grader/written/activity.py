@@ -1,11 +1,11 @@
 """The row of assignments' written parts in the table of activities."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from decimal import Decimal
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
@@ -17,7 +17,7 @@ from courses.prepared import prepared
 from courses.writing import scores
 from courses.writing.models import Scan, Writing
 from grader.assignments.models import Extension
-from grader.written import handing_in, loading
+from grader.written import loading
 from grader.written.models import Part
 
 
@@ -30,26 +30,36 @@ def _current(course: Course) -> QuerySet[Part]:
     return Part.objects.filter(course=course, retired=False).select_related("assignment__category")
 
 
+def _opened(course: Course) -> list[Part]:
+    now = timezone.now()
+    return [part for part in _current(course) if part.assignment.class_terms.has_opened(now)]
+
+
 @prepared
 def _extensions(whose: Q) -> QuerySet[Extension]:
     return Extension.objects.filter(whose).order_by("id")
 
 
+@prepared
+def _answered(member: Membership) -> Iterable[int]:
+    return Writing.objects.filter(member=member, response=None).values_list("task", flat=True)
+
+
+def _writings(whose: Q) -> QuerySet[Writing]:
+    return Writing.objects.filter(whose, response=None).order_by("at", "id")
+
+
 def _marks(course: Course, member: Membership | None) -> list[Marks]:
-    parts = [
-        part for part in _current(course) if part.assignment.class_terms.has_opened(timezone.now())
-    ]
-    if not parts:
+    if not (parts := _opened(course)):
         return []
     whose = Q(member=member) if member else Q(member__course=course)
     granted: dict[int, dict[int, Extension]] = defaultdict(dict)
     for each in _extensions(whose):
         granted[each.assignment_id][each.member_id] = each
     latest: dict[int, dict[int, tuple[datetime, Decimal | None]]] = defaultdict(dict)
-    writings = Writing.objects.filter(whose, task__in=[part.task_id for part in parts])
-    for task, author, at, share in scores.shares(
-        writings.order_by("at", "id"), "task", "member", "at"
-    ):
+    begun = member is None or _answered(member)
+    shares = scores.shares(_writings(whose), "task", "member", "at") if begun else ()
+    for task, author, at, share in shares:
         latest[task][author] = at, share
     columns = []
     for part in parts:
@@ -80,16 +90,17 @@ def _marks(course: Course, member: Membership | None) -> list[Marks]:
 
 
 def _listed(member: Membership) -> list[Listed]:
-    handed_in = Exists(member.writings.filter(task=OuterRef("task")))
+    parts = _current(member.course) if member.is_staff else _opened(member.course)
+    done = set(_answered(member)) if parts else set()
     return [
         Listed(
-            part.task.title,
+            f"{part.assignment.title}: {part.title}",
             _url(member.course, part),
             part.assignment.terms(member).deadline,
-            part.done,
-            ("good", "Handed in") if part.done else None,
+            part.task_id in done,
+            ("good", "Handed in") if part.task_id in done else None,
         )
-        for part in handing_in.visible(member).filter(retired=False).annotate(done=handed_in)
+        for part in parts
     ]
 
 

@@ -62,7 +62,9 @@ def _write(instructor, zoe, homework):
 
 def _link(zoe):
     """To a platform that is switched off, so that nothing is sent to it."""
-    platform = Platform.objects.create(issuer="https://lms.example", client_id="1", enabled=False)
+    platform = Platform.objects.create(
+        name="Sample platform", issuer="https://lms.example", client_id="1", enabled=False
+    )
     zoe.user.identities.create(issuer=platform.issuer, subject="zoe-there")
     context = platform.contexts.create(course=zoe.course, deployment="1", identifier="1")
     seat = context.seats.create(member=zoe, subject="zoe-there", role="student")

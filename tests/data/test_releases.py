@@ -17,13 +17,21 @@ from tests.data import sample
 from tests.journeys.service import ROOT, Service, environment, netproof
 from tests.people import PASSWORD
 from tests.programs import Postgres, wait_for
-from tests.work import RIGHT, WRONG
+from tests.work import PHOTO, RIGHT, WRONG
 
 RELEASES = sorted((Path(__file__).parent / "releases").iterdir())
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
 
 
-def assert_whole(service):
+def assert_what_came_with_0_2(api):
+    [row] = [r for r in api.get("courses/nn/gradebook/").json()["rows"] if "Zoë" in str(r)]
+    grades = [row["grades"][key]["points"] for key in ("written:collapse", "outside:midterm")]
+    assert grades == [2, 31.5]
+    assert api.get("courses/nn/files/1/").content == PHOTO
+    assert api.get("courses/nn/platform/").json()["platform"] == "Sample platform"
+
+
+def assert_whole(service, release):
     """The sample term, as a running service gives it."""
     with service.client({"token": sample.TOKEN}) as api:
         address = "courses/nn/problems/xor/submissions/"
@@ -36,6 +44,9 @@ def assert_whole(service):
         poll = api.get("courses/nn/polls/hexagon/").json()
         tally = {each["text"]: poll["tally"].get(each["id"], 0) for each in poll["choices"]}
         assert tally == {"six": 1, "seven": 1, "twelve": 0}
+
+        if release != RELEASES[0]:
+            assert_what_came_with_0_2(api)
 
         verdicts = {each["id"]: each["result"]["verdict"] for each in api.get(address).json()}
         assert list(verdicts.values()) == ["proved", "proved", "refuted", "proved", "refuted"]
@@ -58,7 +69,7 @@ def test_a_releases_database_is_migrated_and_served_whole(release, tmp_path):
     with closing(sqlite3.connect(service.data / "netproof.sqlite3")) as database:
         database.executescript((release / "database.sql").read_text("utf-8"))
     with service:
-        assert_whole(service)
+        assert_whole(service, release)
 
 
 @each_release
@@ -68,7 +79,7 @@ def test_a_releases_sqlite_backup_is_restored_whole_into_postgresql(release, tmp
         restored = service.netproof("restore", release / "backup.jsonl.gz")
         assert "1 course, 4 accounts and 5 submissions" in restored.stdout, restored.stderr
         with service:
-            assert_whole(service)
+            assert_whole(service, release)
 
 
 LATER = """

@@ -7,8 +7,10 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from courses.changes import previews
 from courses.enrolment import Course
 from courses.errors import Conflict
+from courses.quizzes.models import Item
 from courses.users import User
 from grader import loading
+from grader.assignments.models import ProblemVersion
 from grader.editing import pieces, publishing
 from grader.grades.standing import standing
 from grader.workbench import drafts
@@ -221,3 +223,19 @@ def test_an_imported_bank_is_reported_and_stays_closed(editor, student):
     assert editor.member.course.quizzes.count() == 1
     started = with_token(student).post(f"{editor.course}/quizzes/week-1/attempts/")
     assert "not opened" in started.json()["detail"]
+
+
+def test_a_course_from_before_the_editor_gets_a_folder_that_changes_nothing(db, editor_of):
+    course, _ = loading.store(loading.read(loading.BUNDLED))
+    course.editions.all().delete()
+    editor = editor_of(course)
+
+    def stored():
+        rows = (course.assignments, course.problems, course.polls, course.quizzes, course.lectures)
+        items = Item.objects.values("slug", "points", "revision")
+        return [list(each.values()) for each in rows], list(items), ProblemVersion.objects.count()
+
+    before, folder = stored(), SimpleUploadedFile("course.zip", editor.download())
+    loaded = editor.client.post(f"{editor.course}/content/", {"file": folder}, format="multipart")
+    assert loaded.status_code == 200, loaded.text
+    assert stored() == before
