@@ -113,7 +113,7 @@ def _quiz(bank: Bank, head: Table, entries: list[Entry]) -> str:
 
 
 def _question(entry: Entry, ident: str, pool: str) -> str:
-    table = {"id": ident, "pool": pool or None, "points": None} | entry.table
+    table: Table = {"id": ident, "pool": pool or None, "points": None} | entry.table
     if table["points"] == 1:
         del table["points"]
     nested = {key: table.pop(key) for key in ("blanks", "variant") if key in table}

@@ -1,4 +1,5 @@
 import io
+import shutil
 import zipfile
 
 import pytest
@@ -225,15 +226,24 @@ def test_an_imported_bank_is_reported_and_stays_closed(editor, student):
     assert "not opened" in started.json()["detail"]
 
 
-def test_a_course_from_before_the_editor_gets_a_folder_that_changes_nothing(db, editor_of):
-    course, _ = loading.store(loading.read(loading.BUNDLED))
+def test_a_course_from_before_the_editor_gets_a_folder_that_changes_nothing(
+    db, editor_of, tmp_path
+):
+    later = shutil.ignore_patterns("written", "outside", "*-exam.toml")
+    course, _ = loading.store(
+        loading.read(shutil.copytree(loading.BUNDLED, tmp_path / "c", ignore=later))
+    )
     course.editions.all().delete()
     editor = editor_of(course)
 
     def stored():
-        rows = (course.assignments, course.problems, course.polls, course.quizzes, course.lectures)
-        items = Item.objects.values("slug", "points", "revision")
-        return [list(each.values()) for each in rows], list(items), ProblemVersion.objects.count()
+        rows = (course.assignments, course.problems, course.polls, course.quizzes)
+        return (
+            [list(each.values()) for each in rows],
+            [(each.title, each.text.strip(), each.images) for each in course.lectures.all()],
+            list(Item.objects.values("slug", "points", "revision")),
+            ProblemVersion.objects.count(),
+        )
 
     before, folder = stored(), SimpleUploadedFile("course.zip", editor.download())
     loaded = editor.client.post(f"{editor.course}/content/", {"file": folder}, format="multipart")
