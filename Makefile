@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
-BENCH ?= engine trained acas limits preview hall minute exam gradebook rush similar sync
+BENCH ?= engine trained acas limits preview heavy hall minute exam gradebook rush similar sync
 
 # Real processes, a browser, or fuzzing.
 JOURNEYS := tests/journeys tests/data/test_releases.py
