@@ -53,7 +53,7 @@ class Line(Generic[Desk]):
     async def turn(self, lane: Lane, patience: float | None = None) -> Desk | None:
         """A desk that is the caller's until it is freed, or None after `patience` seconds."""
         if idle := [desk for desk, lanes in self._idle.items() if lane in lanes]:
-            desk = min(idle, key=lambda each: (self._load(each), len(self._idle[each])))
+            desk = min(idle, key=self._rank)
             del self._idle[desk]
             return desk
         loop = asyncio.get_running_loop()
@@ -62,6 +62,11 @@ class Line(Generic[Desk]):
         if patience is not None:
             loop.call_later(patience, _give_up, called)
         return await called
+
+    def _rank(self, desk: Desk) -> tuple[bool, int, int]:
+        """A desk for previews takes other work only when no other desk is idle."""
+        lanes = self._idle[desk]
+        return Lane.SPARE in lanes, self._load(desk), len(lanes)
 
     def free(self, desk: Desk, lanes: tuple[Lane, ...]) -> None:
         for lane in lanes:

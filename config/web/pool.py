@@ -20,7 +20,7 @@ PAGES_AND_FORMS = (
     (URGENT, ORDINARY, FORMS),
     (ORDINARY, FORMS, URGENT),
 )
-PREVIEWS = ((SPARE,), (SPARE,))
+PREVIEWS = ((SPARE,), (SPARE, ORDINARY))  # in an exam there are no previews, and many pages
 PREVIEW_NICENESS = 5  # a quarter of a contested core
 logger = logging.getLogger(__name__)
 

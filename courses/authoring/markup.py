@@ -97,14 +97,21 @@ def _heading(self: RendererHTML, tokens: Sequence[Token], at: int, options: Any,
 def _formula(self: RendererHTML, tokens: Sequence[Token], at: int, options: Any, env: Any) -> str:
     latex, block = tokens[at].content.strip(), tokens[at].type != "math_inline"
     try:
-        math = formulas.convert(latex, block=block)
+        math, width = _typeset(latex, block)
     except formulas.Faulty:
         return f"<code>{escape(latex)}</code>"
-    width = len("".join(math.itertext())) + 3 * len(math.findall(".//mspace"))
     if not block and width < _WIDE:
-        return f'<span class="unbroken">{formulas.write(math)}{_stops(tokens, at + 1)}</span>'
+        return f'<span class="unbroken">{math}{_stops(tokens, at + 1)}</span>'
     kind = "formula" if block else "formula in-line"
-    return f'<span class="{kind}" {_SCROLLS} aria-label="Formula">{formulas.write(math)}</span>'
+    return f'<span class="{kind}" {_SCROLLS} aria-label="Formula">{math}</span>'
+
+
+@lru_cache(maxsize=4096)  # a text that varies by student repeats most of its formulas
+def _typeset(latex: str, block: bool) -> tuple[str, int]:
+    """Its MathML, and about how many symbols wide that is."""
+    math = formulas.convert(latex, block=block)
+    width = len("".join(math.itertext())) + 3 * len(math.findall(".//mspace"))
+    return formulas.write(math), width
 
 
 def _stops(tokens: Sequence[Token], at: int) -> str:

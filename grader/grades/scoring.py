@@ -80,6 +80,7 @@ class Work:
     now: datetime
     budget: int  # of grace days, in the whole term
     late: dict[int, int] = field(init=False)  # days, by attempt
+    graded: dict[int, AssignmentGrade] = field(default_factory=dict)  # by grace days
 
     def __post_init__(self) -> None:
         # A rejected answer is late too, since staff may award points for it.
@@ -102,10 +103,21 @@ class Work:
         }
 
     def grade(self, grace: int = 0) -> AssignmentGrade:
-        deadline = self.terms.deadline
-        blank = states.MISSING if deadline and deadline < self.now else states.OPEN
-        grades = [self._grade(problem, grace, blank) for problem in self.problems]
-        return AssignmentGrade(self.assignment, self.terms, grades, grace)
+        """Spending grace days asks this again and again, so nothing is worked out twice."""
+        if grace not in self.graded:
+            deadline = self.terms.deadline
+            blank = states.MISSING if deadline and deadline < self.now else states.OPEN
+            if grace:
+                grades = [
+                    self._grade(plain.problem, grace, blank)
+                    if any(attempt.late_at for attempt in plain.attempts)
+                    else plain
+                    for plain in self.grade().problems
+                ]
+            else:
+                grades = [self._grade(problem, 0, blank) for problem in self.problems]
+            self.graded[grace] = AssignmentGrade(self.assignment, self.terms, grades, grace)
+        return self.graded[grace]
 
     def _grade(self, problem: Problem, grace: int, blank: str) -> ProblemGrade:
         attempts = self.record.attempts.get(problem.id, ())

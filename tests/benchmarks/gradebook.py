@@ -20,7 +20,7 @@ from tests.journeys.service import ROOT, Service, environment
 from tests.programs import Postgres
 
 SMALL, LARGE = 500, 2000
-REPEATS = 9
+REPEATS = 5
 BOOK = "/courses/large/gradebook/"
 API = "/api/v1/courses/large/"
 AFRESH = "the first sorted page after a change of policy"

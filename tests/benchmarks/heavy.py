@@ -20,8 +20,9 @@ ENROL = f"""
 from courses.accounts import tokens
 from courses.enrolment import Course
 from tests import people
-for _ in range({SLOW}):
-    print(tokens.create(people.make_member(Course.objects.get()).user, label="benchmark"))
+for n in range({SLOW}):
+    member = people.make_member(Course.objects.get(), email=f"slow{{n}}@example.edu")
+    print(tokens.create(member.user, label="benchmark"))
 """
 
 
