@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from django.db.models import Case, QuerySet, Value, When
+from django.dispatch import Signal
 
 from courses.enrolment import Course
 from courses.polls import loading as polls
@@ -15,6 +16,11 @@ from courses.quizzes import loading as quizzes
 from grader.assignments import loading as assignments
 from grader.grades.models import MarkRuling, Seen
 from grader.outside import loading as outside
+from grader.review.models import RegradeRequest
+from grader.written import loading as written
+
+# Sent inside the load's transaction, with `course` and `keys`, which maps old keys to new.
+rekeyed = Signal()
 
 
 class Likeness(NamedTuple):
@@ -46,15 +52,17 @@ class Renamed:
 
     @property
     def keys(self) -> dict[str, str]:
-        """The keys of the gradebook's columns that hold the name."""
-        prefixes = _COLUMNS.get(self.part, ())
+        """The keys that hold the name: of the gradebook's columns, and of a platform's links."""
+        prefixes = _PREFIXES.get(self.part, ())
         return {f"{prefix}:{self.old}": f"{prefix}:{self.new}" for prefix in prefixes}
 
 
-_COLUMNS = {
+_PREFIXES = {
+    "assignments": ("assignment",),
+    "written": ("written",),
     "problems": ("problem",),
     "quizzes": ("quiz",),
-    "lectures": ("hall", "polls"),
+    "lectures": ("lecture", "hall", "polls"),
     "outside": ("outside",),
 }
 
@@ -66,6 +74,7 @@ def follow(course: Course, lectures: Mapping[str, Any], parts: Mapping[str, Any]
         *_polls(course, parts["polls"]),
         *_quizzes(course, parts["quizzes"]),
         *_homework(course, parts["assignments"]),
+        *_written(course, parts["written"]),
         *_outside(course, parts["outside"]),
     ]
     if keys := {old: new for each in found for old, new in each.keys.items()}:
@@ -169,6 +178,16 @@ def _homework(course: Course, files: assignments.Contents) -> Iterator[Renamed]:
     yield from _rename("assignments", course.assignments.all(), stored, loaded)
 
 
+def _written(course: Course, files: written.Contents) -> list[Renamed]:
+    stored = course.written_parts.filter(retired=False).select_related("task")
+    return _rename(
+        "written",
+        course.written_parts.all(),
+        {each.slug: Likeness(each.task.text) for each in stored},
+        {slug: Likeness(spec.question.text) for slug, spec in files.items()},
+    )
+
+
 def _outside(course: Course, files: outside.Contents) -> list[Renamed]:
     """A column that was made in the browser is taken over by a file of its name or title."""
     rows = course.outside_columns.all()
@@ -200,10 +219,12 @@ def _rename(
 
 def _rekey(course: Course, keys: Mapping[str, str]) -> None:
     _replace(MarkRuling.objects.filter(member__course=course), "key", keys)
+    _replace(RegradeRequest.objects.filter(member__course=course), "key", keys)
     seen = list(Seen.objects.filter(member__course=course))
     for each in seen:
         each.grades = {keys.get(key, key): grade for key, grade in each.grades.items()}
     Seen.objects.bulk_update(seen, ["grades"], batch_size=200)
+    rekeyed.send(Course, course=course, keys=keys)
 
 
 def _replace(rows: QuerySet[Any], name: str, names: Mapping[str, str]) -> None:

@@ -33,7 +33,7 @@ class Cell:
 @dataclass
 class Column:
     id: int
-    key: str
+    resource_id: str
     title: str
     possible: Decimal
     url: str
@@ -83,7 +83,7 @@ class Batch:
         """Find or make the column, and give it our maximum when that has changed."""
         may_edit = vocabulary.LINE_ITEMS in self.service.scopes
         if not column.url:
-            found = self._find(column.key)
+            found = self._find(column.resource_id)
             if found is None and not (may_edit and self.line_items_url):
                 raise calls.Fault(
                     "The platform lets netproof add no column. Place this work there by a link "
@@ -118,7 +118,7 @@ class Batch:
 
     def _create(self, column: Column) -> dict[str, Any]:
         maximum = float(column.possible)
-        item = {"label": column.title, "scoreMaximum": maximum, "resourceId": column.key}
+        item = {"label": column.title, "scoreMaximum": maximum, "resourceId": column.resource_id}
         return calls.body(self.service.call("POST", self.line_items_url, ITEM, item))
 
     def _post(self, column: Column, cells: Iterator[Cell]) -> None:

@@ -139,7 +139,8 @@ def _enter(
     request: HttpRequest, launch: Launch, context: Context, member: Membership
 ) -> HttpResponse:
     auth.login(request, member.user)
-    wanted = work.listed(member).get(launch.work) if launch.work else None
+    listed = work.listed(member) if launch.work else {}
+    wanted = {context.name_of(key): each for key, each in listed.items()}.get(launch.work)
     if wanted and wanted.possible and launch.line_item_url:
         line_items.adopt(context, wanted.key, launch.line_item_url)
     url = wanted.url if wanted else ""

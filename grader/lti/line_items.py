@@ -1,10 +1,12 @@
 """Which columns of the platform's gradebook belong to which work."""
 
+from collections.abc import Mapping
+
 from django.db import transaction
 from django.utils import timezone
 
 from courses import audit
-from courses.enrolment import Membership
+from courses.enrolment import Course, Membership
 from courses.errors import Refused
 from grader.grades import records
 from grader.lti import work
@@ -32,6 +34,20 @@ def adopt(context: Context, key: str, url: str) -> None:
                 item.delete()  # the link was pointed at other work
         if not context.line_items.filter(key=key, url="").update(url=url, error="", retry_at=None):
             context.line_items.create(key=key, url=url)
+
+
+def follow_renames(course: Course, keys: Mapping[str, str], **signal: object) -> None:
+    """Renamed work keeps its columns and links, and stays kept back if it was."""
+    context = Context.objects.filter(course=course).first()
+    if context is None:
+        return
+    others = {key: name for key, name in context.former_keys.items() if key not in keys}
+    context.former_keys = others | {new: context.name_of(old) for old, new in keys.items()}
+    context.kept_back = sorted(keys.get(key, key) for key in context.kept_back)
+    context.save(update_fields=["former_keys", "kept_back"])
+    for item in list(context.line_items.filter(key__in=keys)):
+        item.key = keys[item.key]
+        item.save(update_fields=["key"])
 
 
 @transaction.atomic

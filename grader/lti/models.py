@@ -60,6 +60,7 @@ class Context(models.Model):
     line_items_url = models.TextField(blank=True)
     scopes = models.JSONField(default=list)
     kept_back = models.JSONField(default=list)  # the keys of work whose grades are not to be sent
+    former_keys = models.JSONField(default=dict)  # of renamed work, by its key; see `name_of`
     # The sending of grades:
     due_at = models.DateTimeField(default=timezone.now, db_index=True)
     leased_until = models.DateTimeField(null=True)
@@ -74,6 +75,14 @@ class Context(models.Model):
                 fields=["platform", "deployment", "identifier"], name="one_linked_course"
             ),
         )
+
+    def name_of(self, key: str) -> str:
+        """What the platform's links and columns call this work. A rename does not change it."""
+        if key in self.former_keys:
+            return str(self.former_keys[key])
+        while key in self.former_keys.values():  # new work, in a file that took an old name
+            key += "_"
+        return key
 
 
 class Seat(models.Model):

@@ -19,7 +19,12 @@ def response(context: Context, launch: Launch, chosen: Sequence[Work], *, launch
     # A second column for the same work would count it twice.
     has_column = {*context.line_items.exclude(url="").values_list("key", flat=True)}
     items = [
-        _item(work, launch_url, graded=launch.choice["graded"] and work.key not in has_column)
+        _item(
+            work,
+            context.name_of(work.key),
+            launch_url,
+            graded=launch.choice["graded"] and work.key not in has_column,
+        )
         for work in chosen
     ]
     settings = cast(Any, launch.choice)
@@ -28,15 +33,15 @@ def response(context: Context, launch: Launch, chosen: Sequence[Work], *, launch
     return reply.encode_jwt(claims | {f"{vocabulary.DEEP_LINKING}content_items": items})
 
 
-def _item(work: Work, launch_url: str, *, graded: bool) -> dict[str, Any]:
+def _item(work: Work, name: str, launch_url: str, *, graded: bool) -> dict[str, Any]:
     item: dict[str, Any] = {
         "type": "ltiResourceLink",
         "title": work.title,
-        "url": calls.with_query(launch_url, work=work.key),
-        "custom": {"work": work.key},
+        "url": calls.with_query(launch_url, work=name),
+        "custom": {"work": name},
         "window": {"targetName": "_blank"},  # Safari gives a frame no cookies
     }
     if graded and work.possible:
         maximum = float(work.possible)
-        item["lineItem"] = {"label": work.title, "scoreMaximum": maximum, "resourceId": work.key}
+        item["lineItem"] = {"label": work.title, "scoreMaximum": maximum, "resourceId": name}
     return item

@@ -103,7 +103,7 @@ def _begin(context: Context) -> delivery.Batch | None:
     ready = Q(retry_at=None) | Q(retry_at__lte=now)
     columns = {
         item.pk: delivery.Column(
-            item.pk, item.key, work.title, work.possible, item.url, item.maximum
+            item.pk, context.name_of(item.key), work.title, work.possible, item.url, item.maximum
         )
         for item in context.line_items.filter(ready).order_by("id")
         if (work := graded.get(item.key))

@@ -11,7 +11,7 @@ from courses.quizzes import attempts
 from grader.assignments import variants
 from grader.grades.standing import standing
 from grader.renames import Likeness, match
-from grader.review import marks
+from grader.review import marks, requests
 from tests.changes import announced, confirm
 from tests.grader.setup.folders import FOLDER
 from tests.grader.setup.test_starting import send, zipped
@@ -118,6 +118,20 @@ def test_renamed_files_keep_their_work_settings_and_variants(course, instructor,
     assert variants.seed(student, course.problems.get(slug="either")) == seed
     assert standing(student).problems[problem.pk].state == "hidden"
     assert standing(student, unreleased=True).marks["quiz:sums"].overridden
+
+
+def test_a_renamed_written_part_keeps_its_ruling_and_its_second_look(course, instructor, student):
+    text = 'title = "Why"\nassignment = "first"\ntext = "Why does one unit not do?"'
+    files = FILES | {"written/why.toml": text}
+    send(instructor, files)
+    course.assignments.get().edit({"released": True})
+    decision = {"revision": 0, "reason": "Said in class.", "points": 7, "excused": False}
+    marks.rule(actor=instructor, student=student, key="written:why", **decision)
+    requests.ask_about_mark(member=student, key="written:why", message="Why not 8?")
+    assert announced(send(instructor, moved(files, why="reasons"))) == {}
+    assert course.written_parts.get().slug == "reasons"
+    assert standing(student).marks["written:reasons"].points == 7
+    assert student.regrade_requests.get().key == "written:reasons"
 
 
 def test_a_file_may_take_the_name_of_one_that_left(course, instructor, student):
