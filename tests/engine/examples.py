@@ -48,6 +48,11 @@ def archive(members, method=zipfile.ZIP_DEFLATED):
     return stream.getvalue()
 
 
+def members(data):
+    with zipfile.ZipFile(io.BytesIO(data)) as packed:
+        return {name: packed.read(name) for name in packed.namelist()}
+
+
 def graph(nodes, shape=(1, 2), **weights):
     """An ONNX file whose nodes, each (operator, inputs, output), lead from `x` to `y`."""
     helper = onnx.helper

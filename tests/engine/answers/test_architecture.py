@@ -17,6 +17,9 @@ def limited(limits, **keys):
     [
         ("max_units = 3", "max_units = 2", "3 units"),
         ("max_depth = 2", "max_depth = 1", "2 layers"),
+        ("min_depth = 2", "min_depth = 3", "passes only 2 units"),
+        ("layers = [2, 1]", "layers = [3, 1]", "has 2 layers, of 2 and 1 units"),
+        ("max_parameters = 9", "max_parameters = 8", "9 parameters"),
         ("max_width = 2", "max_width = 1", "Layer 1 has 2 units"),
         ("max_fan_in = 2", "max_fan_in = 1", "a reads 2 signals"),
         ('hidden = ["relu", "step"]', 'hidden = ["relu"]', "a is a step unit"),
@@ -28,6 +31,21 @@ def test_a_limit_may_be_met_but_not_passed(met, broken, cause):
     assert engine.verify(limited(met), LAYERED).verdict == "proved"
     assert cause in rejection(LAYERED, limited(broken))
     assert architecture.describe(limited(met)) != architecture.describe(limited(broken))
+
+
+@pytest.mark.parametrize(
+    ("limit", "cause"), [("min_depth = 2", "passes only 1 unit"), ("layers = [1, 1]", "shortcut")]
+)
+def test_a_shortcut_is_not_hidden_by_a_deep_path_beside_it(limit, cause):
+    assert cause in rejection("h = x + y >= 2\nout = x + y - 2h >= 1", limited(limit))
+
+
+@pytest.mark.parametrize(
+    "limits", ["layers = [2, 1]\nmax_units = 2", "min_depth = 3\nmax_depth = 2"]
+)
+def test_limits_that_nothing_can_meet_are_the_authors_fault(limits):
+    with pytest.raises(engine.ProblemError, match="network"):
+        limited(limits)
 
 
 def test_a_row_of_zeros_is_not_a_shortcut():

@@ -1,9 +1,7 @@
 """keras-models.zip holds models saved by Keras 3.16, and the outputs that it gave for them."""
 
-import io
 import json
 import random
-import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -13,13 +11,7 @@ from flint import fmpq
 import engine
 from engine import answers
 from engine.evaluate import exact
-from tests.engine.examples import archive, problem, rejection
-
-
-def members(data):
-    with zipfile.ZipFile(io.BytesIO(data)) as packed:
-        return {name: packed.read(name) for name in packed.namelist()}
-
+from tests.engine.examples import archive, members, problem, rejection
 
 SAVED = members(Path(__file__).with_name("keras-models.zip").read_bytes())
 RECORDED = json.loads(SAVED["outputs.json"])
