@@ -51,8 +51,10 @@ def _answered(course: Course, wanted: Q) -> Iterable[tuple[int, int]]:
 
 def marks(course: Course, member: Membership | None = None) -> list[Marks]:
     """Correctness counts only once it is revealed, so students may see all of this."""
+    if not (polls := _polls(course)):
+        return []
     wanted = Q(member=member) if member else STUDENTS
-    polls, openings, now = _polls(course), dict(_openings(course.pk)), timezone.now()
+    openings, now = dict(_openings(course.pk)), timezone.now()
     url = reverse("polls", args=[course.slug])
 
     rounds: dict[int, list[Round]] = defaultdict(list)
