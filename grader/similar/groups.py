@@ -39,8 +39,10 @@ class Group:
 
 def of(problem: Problem) -> list[Group]:
     answers, version = sketches.of(problem), problem.current_version()
-    held = {(label, each.member) for each in answers for label in each.sketch.units}
-    holders = Counter(label for label, _ in held)
+    holders: dict[str, set[int]] = {}
+    for each in answers:
+        for label in each.sketch.units:
+            holders.setdefault(label, set()).add(each.member)
     found = []
     for alike, trained in _alike(answers):
         first = list({each.member: each for each in reversed(alike)}.values())[::-1]
@@ -76,7 +78,7 @@ def _alike(answers: Sequence[Handed]) -> Iterator[tuple[list[Handed], bool]]:
 
 
 def _kind(
-    group: list[Handed], version: ProblemVersion, holders: Counter[str], trained: bool
+    group: list[Handed], version: ProblemVersion, holders: dict[str, set[int]], trained: bool
 ) -> str:
     def unasked(answer: Handed) -> set[str]:
         given = sketches.given(version, answer.seed)
@@ -94,8 +96,16 @@ def _kind(
             return ""
     else:
         own = unasked(first)
-        if len(group) <= MANY:
-            own = {label for label in own if holders[label] <= MANY}
-        if len(own) < OWN_UNITS:
+        common = _common(own, holders) if len(group) <= MANY else 0
+        if len(own) - common < OWN_UNITS:
             return ""
     return "common" if len(group) > MANY else "same" if identical else "weights"
+
+
+def _common(units: set[str], holders: dict[str, set[int]]) -> int:
+    """How many of these units the closest classmates have: the least among more than `MANY`.
+
+    In a large class each unit alone is common, and only the combination is someone's own.
+    """
+    overlaps = Counter(member for label in units for member in holders[label]).most_common(MANY + 1)
+    return overlaps[-1][1] if len(overlaps) > MANY else 0

@@ -34,7 +34,10 @@ def by_hand(chance, steps=None):
     edges = sorted(chance.sample(range(5, 98), chance.randint(5, 18)))
     if steps:
         edges = [round(100 * n / steps) for n in range(1, steps)]
-    unit = chance.choice(["x >= {}", "relu(x - {})"])
+    return staircase(edges, chance.choice(["x >= {}", "relu(x - {})"]))
+
+
+def staircase(edges, unit="x >= {}"):
     lines = [f"s{n} = {unit.format(edge / 100)}" for n, edge in enumerate(edges)]
     rises = [f"{(b * b - a * a) / 10_000}*s{n}" for n, (a, b) in enumerate(zip([0, *edges], edges))]  # noqa: B905
     return "\n".join([*lines, f"out = {' + '.join(rises)}"])

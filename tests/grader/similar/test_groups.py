@@ -43,6 +43,14 @@ def test_the_reference_is_left_out_and_a_crowd_is_set_apart(course):
     assert found(course, make.CURVE, answers) == [("common", list(range(2, 11)))]
 
 
+def test_a_rare_combination_of_common_units_is_grouped_and_a_shared_slip_is_not(course):
+    low, middle, high = [11, 13, 17, 19], [41, 43, 47, 49], [71, 73, 77, 79]
+    mixed, slipped = low[:2] + middle[:2] + high[:2], [*low[:3], 21]
+    answers = map(make.staircase, [mixed] * 2 + [slipped] * 2 + [low, middle, high] * 9)
+    flagged = [each for each in found(course, make.CURVE, answers) if each[0] != "common"]
+    assert flagged == [("same", [0, 1])]
+
+
 def test_the_textbook_xor_is_left_out(course):
     assert found(course, XOR, [RIGHT] * 3) == []
 
