@@ -50,7 +50,7 @@ def handle_error(error: Exception, context: dict[str, Any]) -> Response | None:
         error = Refused("The request is too large.")
     if isinstance(error, Refused):
         fields = {error.field: error.message} if error.field else {}
-        return Response({"detail": error.message, "fields": fields}, error.status)
+        return Response({"detail": error.message, "fields": fields, **error.more}, error.status)
     if isinstance(error, Http404):
         error = exceptions.NotFound("There is nothing at this address, or it is not open to you.")
     elif isinstance(error, PermissionDenied):

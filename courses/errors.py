@@ -4,10 +4,11 @@
 class Refused(Exception):
     status = 400
 
-    def __init__(self, message: str, *, field: str = "") -> None:
+    def __init__(self, message: str, *, field: str = "", **more: object) -> None:
         super().__init__(message)
         self.message = message
         self.field = field
+        self.more = more  # further keys of the API's reply
 
 
 class Conflict(Refused):

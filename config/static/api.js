@@ -2,9 +2,9 @@
 
 export class ApiError extends Error {
   /** `status` is 0 when the server was not reached, and 401 when this page's person is not signed in. */
-  constructor(status, message, fields = {}) {
+  constructor(status, message, reply = {}) {
     super(message);
-    Object.assign(this, { status, fields });
+    Object.assign(this, { status, fields: reply.fields ?? {}, reply });
   }
 }
 
@@ -29,7 +29,7 @@ export async function api(method, url, body, headers = {}) {
   }
   const data = response.headers.get("Content-Type")?.includes("json") && text ? JSON.parse(text) : null;
   if (response.ok) return data;
-  throw new ApiError(response.status, data?.detail ?? "The server could not answer. Try again.", data?.fields);
+  throw new ApiError(response.status, data?.detail ?? "The server could not answer. Try again.", data ?? {});
 }
 
 /** Build an element. Strings among the children stay text. */

@@ -118,4 +118,5 @@ def _refuse_unstated(
             "These weights do not say which activation follows each layer, so they were not "
             f'handed in. State the activations, one for each layer, as in "{example}".',
             field="activations",
+            layers=[layer._asdict() for layer in layers],  # previews may be giving way
         )

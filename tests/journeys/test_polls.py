@@ -152,7 +152,7 @@ def test_the_hall_builds_xor_and_the_screen_shows_the_slip_and_the_smallest(demo
 
 
 def test_a_guest_joins_by_code_and_answers_a_question_typed_on_the_spot(demo, present, new_page):
-    screen = present("bain")
+    screen = present("hebb-stability")
     screen.keyboard.press("g")
     expect(screen.locator("[data-do=guests]")).to_have_attribute("aria-pressed", "true")
     guest = new_page(PHONE)
@@ -214,7 +214,7 @@ def test_a_phone_tells_each_votes_fate_and_keeps_its_network_over_rounds(demo, p
 
 
 def test_a_timed_question_in_words_is_checked_before_the_spread_and_removed(demo, present, visit):
-    screen, phone = present("bain"), visit(demo.accounts()[0], "hall/")
+    screen, phone = present("hebb-stability"), visit(demo.accounts()[0], "hall/")
     screen.keyboard.press("n")
     screen.locator("#ask-text").fill("What is 2*3*4?")
     screen.locator("#ask-type").select_option("text")

@@ -125,6 +125,8 @@ def test_a_saved_file_is_shown_as_equations_and_an_attempt_can_be_reopened(open_
     hand_in(page, "refuted")
     page.locator("[name=file]").set_input_files(CASES / "xor" / "proved.float32.npz")
     expect(page.locator("#drop-label")).to_have_text("proved.float32.npz will be handed in")
+    for layer in ("2 → 2", "2 → 1"):
+        page.get_by_label(layer).select_option("step")
     expect(page.locator("#text")).to_have_value(re.compile(r"(>=[^>]*){3}$"))
     hand_in(page, "proved")
     page.get_by_role("link", name="Reopen").last.click()

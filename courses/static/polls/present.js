@@ -171,7 +171,7 @@ polls.addEventListener("change", () => {
   act(() => turnTo(slug));
   stage.focus();
 });
-addEventListener("resize", fit);
+new ResizeObserver(fit).observe(stage); // the window, and also the keys or a notice, change its room
 
 const listed = (slug) => [...polls.options].some((option) => option.value === slug);
 polls.value = [location.hash.slice(1), urls.current].find(listed) ?? polls.value;

@@ -191,12 +191,14 @@ function probeFailure() {
   if (failing) probe.set(JSON.parse(failing.dataset.failing));
 }
 
+function askActivations() {
+  complain({ message: "Choose each layer's activation first." }, "Not handed in.");
+  layers.ask();
+}
+
 async function handIn() {
   if (byId("hand-in").disabled) return;
-  if (layers.isUnanswered) {
-    complain({ message: "Choose each layer's activation first." }, "Not handed in.");
-    return layers.ask();
-  }
+  if (layers.isUnanswered) return askActivations();
   byId("hand-in").disabled = true;
   byId("trouble").hidden = true;
   try {
@@ -212,7 +214,10 @@ async function handIn() {
   } catch (error) {
     const isUnsure = error.status === 0 || error.status >= 500;
     if (error.status === 400) refresh(setup.urls.progress).catch(() => {});
-    if (error.fields?.activations) schedulePreview(0);
+    if (error.reply?.layers) {
+      layers.show(error.reply.layers, true);
+      return askActivations();
+    }
     return complain(error, isUnsure ? "No receipt came back. Hand in again: it cannot count twice." : "Not handed in.");
   } finally {
     byId("hand-in").disabled = false;

@@ -65,6 +65,7 @@ def test_a_caller_may_be_refused_rather_than_have_activations_assumed(pose, clie
     pose(CURVE)
     refused = send(client, TANH, must_state=True)
     assert (refused.status_code, [*refused.json()["fields"]]) == (400, ["activations"])
+    assert "tanh" in refused.json()["layers"][0]["choices"]
     assert not Submission.objects.exists()
     assert send(client, b"out = tanh(2x)", must_state=True).status_code == 202
     send(client, TANH)
