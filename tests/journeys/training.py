@@ -41,8 +41,12 @@ def in_pytorch(names):
     model = nn.Sequential(
         nn.Linear(1, 16), nn.Tanh(), nn.Linear(16, 16), nn.GELU(), nn.Linear(16, 1)
     )
-    for rate in (0.02, 0.002):
-        train(model, x, torch.exp(-(x**2) / 2) * torch.sin(4 * x), nn.MSELoss(), 600, rate)
+    for each in model[0].parameters():  # as the problem's last hint says
+        each.data *= 5
+    y = torch.exp(-(x**2) / 2) * torch.sin(4 * x)
+    for rate in (0.02, 0.02, 0.002):
+        train(model, x, y, nn.MSELoss(), 600, rate)
+    assert (model(x) - y).abs().max() < 0.04, "the training fell short"
     yield "ripple", outcome(ripple, model)
 
 
