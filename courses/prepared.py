@@ -129,7 +129,8 @@ class _Statement:
         self.queryset, self.connection = build().all(), connection
         self.compiler = compiler = self.queryset.query.get_compiler(connection=connection)
         self.sql, self.parameters = compiled = compiler.as_sql()
-        if compiled != build().query.get_compiler(connection=connection).as_sql():
+        # As text, because psycopg's wrapped values, such as JSON, are never equal.
+        if repr(compiled) != repr(build().query.get_compiler(connection=connection).as_sql()):
             raise TypeError("A prepared query takes all that varies, even the time, as arguments.")
         if self.queryset._prefetch_related_lookups:
             raise TypeError("A prepared query cannot prefetch.")

@@ -21,6 +21,8 @@ from courses import arrival
 
 WINDOW = timedelta(seconds=15)  # after the first reply; later, the repeat is taken as meant
 LARGEST_REPLY = 2**20
+_turns: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
+_finding_turn = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -34,8 +36,6 @@ class _Sent:
 class RepeatMiddleware:
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
         self.get_response = get_response
-        self.turns: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
-        self.finding_turn = threading.Lock()
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
         if request.method != "POST" or request.path.startswith("/api/"):
@@ -44,8 +44,8 @@ class RepeatMiddleware:
         token = request.POST.get("csrfmiddlewaretoken", "")
         if len(token) != CSRF_TOKEN_LENGTH or not token.isalnum():
             return self.get_response(request)
-        with self.finding_turn:
-            turn = self.turns.setdefault(token, threading.Lock())
+        with _finding_turn:
+            turn = _turns.setdefault(token, threading.Lock())
         with turn:
             return self._once(request, token)
 
