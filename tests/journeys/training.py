@@ -39,13 +39,11 @@ def in_pytorch(names):
 
     x = torch.linspace(-2, 2, 200)[:, None]
     model = nn.Sequential(
-        nn.Linear(1, 16), nn.Tanh(), nn.Linear(16, 16), nn.GELU(), nn.Linear(16, 1)
+        nn.Linear(1, 16), nn.Tanh(), nn.Linear(16, 16), nn.Tanh(), nn.Linear(16, 1)
     )
-    for each in model[0].parameters():  # as the problem's last hint says
-        each.data *= 5
     y = torch.exp(-(x**2) / 2) * torch.sin(4 * x)
-    for rate in (0.02, 0.02, 0.002):
-        train(model, x, y, nn.MSELoss(), 600, rate)
+    for steps, rate in ((3000, 0.01), (300, 0.001)):
+        train(model, x, y, nn.MSELoss(), steps, rate)
     assert (model(x) - y).abs().max() < 0.04, "the training fell short"
     yield "ripple", outcome(ripple, model)
 
