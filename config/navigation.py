@@ -11,6 +11,7 @@ LEARNING = {"course": "Home", "lectures": "Lectures", "labs": "Labs", "quizzes":
 STUDENT = {"polls": "Polls", "grades": "Grades"}
 STAFF = {"polls": "Polls", "gradebook": "Gradebook", "inbox": "Inbox", "roster": "Roster"}
 INSTRUCTOR = {"settings": "Settings"}
+UNDER = {"hall": "polls", "marking": "inbox"}  # pages whose address is not below their link's
 
 
 def context(request: HttpRequest) -> dict[str, Any]:
@@ -21,7 +22,9 @@ def context(request: HttpRequest) -> dict[str, Any]:
     if member.is_instructor:
         labels |= INSTRUCTOR
     links = {reverse(name, args=[member.course.slug]): label for name, label in labels.items()}
-    in_hall = request.path.startswith(reverse("hall", args=[member.course.slug]))
-    path = reverse("polls", args=[member.course.slug]) if in_hall else request.path
+    path = request.path
+    for name, parent in UNDER.items():
+        if path.startswith(reverse(name, args=[member.course.slug])):
+            path = reverse(parent, args=[member.course.slug])
     here = max((url for url in links if path.startswith(url)), key=len, default=None)
     return {"member": member, "course": member.course, "links": links, "current_link": here}
