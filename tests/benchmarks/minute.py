@@ -23,7 +23,7 @@ POLL = "hexagon-count"
 
 def typed_problems():
     """Trained networks are longer, and come as files, which are previewed once."""
-    return [each for each in textbook.solutions().items() if len(each[1][1]) <= TYPED_LETTERS]
+    return [each for each in textbook.typed() if len(each[1][1]) <= TYPED_LETTERS]
 
 
 class Student:

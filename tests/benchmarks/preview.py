@@ -17,11 +17,10 @@ MILLISECONDS, REPEATS, SHOWN = 50, 9, 6
 def measure(service, client, slug, answer):
     """The first request, and the median of the rest, in ms."""
     times = []
+    sent = {"json": {"text": answer}} if isinstance(answer, str) else {"files": {"file": answer}}
     for _ in range(1 + REPEATS):
         start = time.perf_counter()
-        reply = client.post(
-            f"courses/{service.course}/problems/{slug}/preview/", json={"text": answer}
-        )
+        reply = client.post(f"courses/{service.course}/problems/{slug}/preview/", **sent)
         times.append(1000 * (time.perf_counter() - start))
         reply.raise_for_status()
     return statistics.median(times[1:]), times[0], slug

@@ -15,12 +15,17 @@ def solutions():
     return {slug: (each, engine.reference_answer(each)) for slug, each in problems.items()}
 
 
+def typed():
+    """Those whose reference answer is text, and not a trained network's file."""
+    return [each for each in solutions().items() if isinstance(each[1][1], str)]
+
+
 def mixed():
     """For ever: half are right, and the rest have one wrong digit, or are the starter, or cut off.
 
     Where each student has a variant of their own, the right answer is another student's.
     """
-    chance, known = random.Random(1943), list(solutions().items())
+    chance, known = random.Random(1943), typed()
     while True:
         slug, (problem, right) = chance.choice(known)
         at = chance.choice([*re.finditer(r"\b\d|$", right)]).start()
