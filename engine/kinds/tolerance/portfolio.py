@@ -145,7 +145,8 @@ class Portfolio:
             self.probe(point)
 
     def _cover_briefly(self) -> None:
-        self._advance_for(_BEFORE_SEARCH + _A_WEIGHT * floats.size(self._network))
+        steps = _BEFORE_SEARCH if len(self._domain) <= _FEW_INPUTS else _BEFORE_SEARCH // 20
+        self._advance_for(steps + _A_WEIGHT * floats.size(self._network))
 
     @cached_property
     def _likely_worst(self) -> list[Coordinates]:
