@@ -15,6 +15,8 @@ from contextlib import suppress
 from multiprocessing.connection import Connection, Pipe
 from typing import Any, NamedTuple, NoReturn
 
+import numpy.ma  # noqa: F401  # np.unique imports it on first use, which every child would repeat
+
 import engine
 from grader.ledger import Answer
 from grader.queue import reports
