@@ -95,7 +95,7 @@ def test_scores_shown_at_once_wait_for_the_hand_in_and_bring_no_key(course, stud
     assert marks(course, student)[0].earned == {}
     assert "Right" not in sitting.everything()
     assert sitting.hand_in()["earned"] == 1
-    assert not any(word in sitting.everything() for word in ("SECRET", "solution", "✓"))
+    assert not any(word in sitting.everything() for word in ("SECRET", "solution", "✓", "Key:"))
 
 
 @pytest.mark.parametrize(("counts", "points"), [("best", 1), ("latest", 0)])

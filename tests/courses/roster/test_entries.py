@@ -150,7 +150,10 @@ def test_the_roster_tells_a_link_that_works_from_one_that_has_ended(instructor, 
     assert state() == "linked"
     time_machine.move_to(timezone.now() + links.INVITATION_LIFE)
     assert state() == "lapsed"
-    assert "1 person has no way to sign in" in signed_in(instructor).get("/courses/nn/roster/").text
+    assert (
+        "1 person has no password or invitation"
+        in signed_in(instructor).get("/courses/nn/roster/").text
+    )
     call(colleague, "post", f"people/{added.pk}/link/")
     assert state() == "linked"
     colleague.role = "assistant"
