@@ -66,17 +66,25 @@ class Checker:
         self._problems: deque[engine.Problem] = deque(maxlen=MOST_PROBLEMS)
 
     def check(
-        self, problem: engine.Problem, answer: Answer, carry_on: Callable[[], bool]
+        self,
+        problem: engine.Problem,
+        answer: Answer,
+        carry_on: Callable[[], bool],
+        *,
+        once: bool = False,
     ) -> Outcome:
-        """In the child, for as long as `carry_on` says so."""
-        if not any(known is problem for known in self._problems):
+        """In the child, for as long as `carry_on` says so.
+
+        A small problem that is used `once`, as a variant is, is cheaper to send than to fork for.
+        """
+        if not once and not any(known is problem for known in self._problems):
             self._problems.append(problem)
             self.stop()
         child = self._child = self._child or self._fork()
         outcome, polls = Outcome(), 0
         try:
             with suppress(EOFError, OSError):  # it has died
-                child.pipe.send((id(problem), answer))
+                child.pipe.send((problem if once else id(problem), answer))
                 while not child.pipe.poll(POLL_SECONDS):
                     polls += 1
                     if not carry_on():
@@ -113,8 +121,8 @@ class Checker:
             threading.Thread(target=_exit_with, args=[lifeline], daemon=True).start()
             problems = {id(problem): problem for problem in self._problems}
             while True:
-                key, answer = pipe.recv()
-                pipe.send(check(problems[key], answer))
+                sent, answer = pipe.recv()
+                pipe.send(check(problems[sent] if isinstance(sent, int) else sent, answer))
         finally:
             os._exit(0)
 

@@ -98,7 +98,8 @@ def _check(job: Job, worker: Worker | None) -> None:
         return
     answer = job.submission.answer
     if worker:
-        outcome = worker.checker.check(problem, answer, _Turn(job, worker.seats).goes_on)
+        turn = _Turn(job, worker.seats)
+        outcome = worker.checker.check(problem, answer, turn.goes_on, once=job.version.varied)
     else:
         outcome = checker.check(problem, answer)
     if outcome.report:

@@ -2,12 +2,14 @@ import os
 from datetime import timedelta
 from time import monotonic, sleep
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 import time_machine
 from django.utils import timezone
 
 import engine
+from grader import loading
 from grader.ledger import Answer
 from grader.queue import checker, dispatch, jobs
 from grader.queue.models import Job
@@ -161,7 +163,7 @@ class Scripted:
     def __init__(self, *steps):
         self.steps = steps
 
-    def check(self, problem, answer, carry_on):
+    def check(self, problem, answer, carry_on, once):
         for second, step in enumerate(self.steps, 1):
             step()
             with pytest.MonkeyPatch.context() as patch:
@@ -240,6 +242,20 @@ def test_a_check_is_made_in_a_child_that_can_be_stopped_and_replaced():
         assert child.check(xor, answer, lambda: True).report["verdict"] == "proved"
     finally:
         child.stop()
+
+
+def test_variants_are_each_judged_as_their_own_by_one_child(monkeypatch):
+    source = (loading.BUNDLED / "problems" / "your-hexagon.toml").read_text()
+    drawn = [engine.parse_problem(source, seed=seed) for seed in (1, 2, 1)]
+    child, answer = checker.Checker(), Answer(engine.reference_answer(drawn[0]).encode())
+    monkeypatch.setattr(os, "fork", fork := Mock(wraps=os.fork))
+    try:
+        verdicts = [
+            child.check(p, answer, lambda: True, once=True).report["verdict"] for p in drawn
+        ]
+    finally:
+        child.stop()
+    assert (verdicts, fork.call_count) == (["proved", "refuted", "proved"], 1)
 
 
 def test_staff_see_their_own_course_s_queue(
