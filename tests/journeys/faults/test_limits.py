@@ -18,8 +18,9 @@ def fails_alone_and_for_free(room, student, cause, **limit):
 
 def test_answers_that_exhaust_time_or_memory_fail_alone_and_can_be_checked_again(room):
     room.wait_until("done", *room.everyone_hands_in())
-    megabytes = max(process.memory_info().data for process in room.checkers()) // 2**20 + 50
-    slow = fails_alone_and_for_free(room, room.students[0], "time", NETPROOF_CHECK_SECONDS="2")
+    # A quick answer needs no more than this, and the endless one over 30 MB more.
+    megabytes = max(process.memory_info().data for process in room.checkers()) // 2**20 + 16
+    slow = fails_alone_and_for_free(room, room.students[0], "time", NETPROOF_CHECK_SECONDS="1")
     assert "Traceback" not in room.service.output
     # Python raises MemoryError, but a C library may abort the process. Either way it fails.
     greedy = fails_alone_and_for_free(
