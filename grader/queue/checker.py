@@ -7,12 +7,14 @@ forked, and so inherits the engine and the problems that its parent has already 
 import gc
 import logging
 import os
+import resource
 import signal
 import threading
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection, Pipe
+from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
 import numpy.ma  # noqa: F401  # np.unique imports it on first use, which every child would repeat
@@ -87,6 +89,8 @@ class Checker:
                 child.pipe.send((problem if once else id(problem), answer))
                 while not child.pipe.poll(POLL_SECONDS):
                     polls += 1
+                    if _is_full(child.pid):
+                        return Outcome(fault=OUT_OF_MEMORY)
                     if not carry_on():
                         return outcome
                 outcome = child.pipe.recv()
@@ -125,6 +129,15 @@ class Checker:
                 pipe.send(check(problems[sent] if isinstance(sent, int) else sent, answer))
         finally:
             os._exit(0)
+
+
+def _is_full(pid: int) -> bool:
+    """With no byte left, Python 3.11 cannot even unwind a `with` block, and tries for ever."""
+    limit = resource.getrlimit(resource.RLIMIT_DATA)[0]
+    with suppress(OSError):  # without /proc there is no limit either
+        pages = int(Path(f"/proc/{pid}/statm").read_text().split()[5])
+        return 0 < limit < pages * resource.getpagesize() + 2**20
+    return False
 
 
 def _exit_with(lifeline: Connection) -> None:

@@ -1,9 +1,12 @@
 import os
+import resource
 from datetime import timedelta
+from mmap import MAP_PRIVATE, mmap
 from time import monotonic, sleep
 from types import SimpleNamespace
 from unittest.mock import Mock
 
+import psutil
 import pytest
 import time_machine
 from django.utils import timezone
@@ -242,6 +245,15 @@ def test_a_check_is_made_in_a_child_that_can_be_stopped_and_replaced():
         assert child.check(xor, answer, lambda: True).report["verdict"] == "proved"
     finally:
         child.stop()
+
+
+def test_a_child_that_is_stuck_at_its_memory_limit_is_stopped_for_that(monkeypatch):
+    child, turns = checker.Checker(), iter(range(200))
+    limit = psutil.Process().memory_info().data + 2**26
+    monkeypatch.setattr(resource, "getrlimit", lambda _: (limit, limit))
+    monkeypatch.setattr(engine, "verify", lambda *_: [mmap(-1, 2**27, MAP_PRIVATE), sleep(60)])
+    outcome = child.check(engine.parse_problem(XOR), Answer(b""), lambda: next(turns) < 199)
+    assert outcome.fault == "The check ran out of memory."
 
 
 def test_variants_are_each_judged_as_their_own_by_one_child(monkeypatch):
