@@ -17,8 +17,6 @@ from multiprocessing.connection import Connection, Pipe
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
-import numpy.ma  # noqa: F401  # np.unique imports it on first use, which every child would repeat
-
 import engine
 from grader.ledger import Answer
 from grader.queue import reports

@@ -23,6 +23,7 @@ def prepare(sender: Any, **_: Any) -> None:
     _seats.append(Seats(sender.concurrency))
     for module in pkgutil.walk_packages(engine.__path__, "engine."):
         importlib.import_module(module.name)
+    importlib.import_module("numpy.ma")  # np.unique imports it on first use
 
 
 @cache
